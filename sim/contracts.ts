@@ -1,0 +1,63 @@
+/** What the local engine and the model of ECS know of each other. */
+
+/** Virtual time, in milliseconds since the epoch. */
+export interface Scheduler {
+  now(): number;
+  /** Runs `action` at `time`, after whatever was scheduled earlier for the same time. Returns a canceller. */
+  at(time: number, action: () => void): () => void;
+}
+
+export interface Location {
+  readonly partition: string;
+  readonly account: string;
+  readonly region: string;
+}
+
+/** An event as EventBridge delivers it. */
+export interface BusEvent {
+  version: string;
+  id: string;
+  'detail-type': string;
+  source: string;
+  account: string;
+  time: string;
+  region: string;
+  resources: string[];
+  detail: Record<string, unknown>;
+}
+
+/** An error reply of an AWS service. Any other error thrown by a stand-in is a fault of the run, and fails it. */
+export class AwsError extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly status: number = 400,
+  ) {
+    super(message);
+  }
+}
+
+/** One action on one resource, which the caller's role must allow. */
+export interface Permission {
+  readonly action: string;
+  readonly resource: string;
+}
+
+/**
+ * A stand-in for an AWS service that speaks JSON. Input is the parsed request body, with times as epoch seconds. Output
+ * has the SDK's shape; the engine writes its `Date`s as epoch seconds.
+ */
+export interface ServiceModel {
+  permissionsFor(operation: string, input: Record<string, unknown>): Permission[];
+  handle(operation: string, input: Record<string, unknown>): object | Promise<object>;
+}
+
+/** What the engine lends to a model. */
+export interface Surroundings {
+  readonly scheduler: Scheduler;
+  readonly location: Location;
+  /** Seeded, in [0, 1). */
+  random(): number;
+  /** Puts an event on the default bus. */
+  emit(event: BusEvent): void;
+}
