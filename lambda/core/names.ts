@@ -1,0 +1,40 @@
+/** Names that the stack and the handlers must agree on. Users and running executions depend on them: never change one. */
+
+export const PRODUCT = 'ecs-watchdog';
+
+/** The prefix of CDK context keys and of ECS tags. */
+export const SETTING_PREFIX = 'watchdog:';
+
+export const ENV = {
+  table: 'TABLE_NAME',
+  topic: 'ALERT_TOPIC_ARN',
+  deadLetters: 'DEAD_LETTER_QUEUE_URL',
+  /** JSON of the settings that the handlers need, already checked at synth. */
+  settings: 'WATCHDOG_SETTINGS',
+} as const;
+
+/** Every key attribute is a string. The table's own keys are `pk` and `sk`. */
+export const INDEX = {
+  /** Sparse: open watches (`live = "watch"`) and running loops (`live = "loop"`). */
+  live: { name: 'live', partitionKey: 'live', sortKey: 'pk' },
+  /** Watches by the month, `YYYY-MM`, in which their deployment ended. */
+  byMonth: { name: 'by-month', partitionKey: 'month', sortKey: 'completedAt' },
+} as const;
+
+export const TTL_ATTRIBUTE = 'expiresAt';
+
+export const STACK_OUTPUT = {
+  table: 'AuditTableName',
+  topic: 'AlertTopicArn',
+  stateMachine: 'StateMachineArn',
+} as const;
+
+export const DEPLOYMENT_EVENT = {
+  detailType: 'ECS Deployment State Change',
+  /** ECS documents `COMPLETED`; `SUCCESSFUL` is its API's word for the same thing. */
+  completed: ['SERVICE_DEPLOYMENT_COMPLETED', 'SERVICE_DEPLOYMENT_SUCCESSFUL'],
+  failed: ['SERVICE_DEPLOYMENT_FAILED'],
+} as const;
+
+/** The longest that one Check may run. */
+export const CHECK_TIMEOUT_SECONDS = 90;

@@ -1,0 +1,88 @@
+import parseDuration from 'parse-duration';
+import { DAY, HOUR, MINUTE, SECOND } from '../time';
+
+/** Reads one kind of value as people type it. */
+export interface ValueReader<T> {
+  /** What is allowed, in words that complete "Expected ...". */
+  readonly expected: string;
+  /** Gives `undefined` for a value that is not allowed. */
+  read(value: unknown): T | undefined;
+}
+
+const NUMBER = String.raw`(?:\d+(?:\.\d+)?|\.\d+)`;
+const UNIT = '(?:weeks?|wks?|w|days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s)';
+const SPOKEN = new RegExp(String.raw`^${NUMBER}\s*${UNIT}(?:[\s,]*(?:and\s+)?${NUMBER}\s*${UNIT})*$`);
+// Months and years have no fixed length, so `P1M` is refused rather than read as a minute.
+const ISO_8601 = new RegExp(
+  `^p(?=.)(?:${NUMBER}w)?(?:${NUMBER}d)?(?:t(?=.)(?:${NUMBER}h)?(?:${NUMBER}m)?(?:${NUMBER}s)?)?$`,
+);
+
+/** The library skips what it does not understand and takes a bare number for milliseconds, so the shape comes first. */
+export function readDuration(value: unknown): number | undefined {
+  if (typeof value !== 'string') return undefined;
+  const text = value.trim().toLowerCase();
+  if (!SPOKEN.test(text) && !ISO_8601.test(text)) return undefined;
+  const milliseconds = parseDuration(ISO_8601.test(text) ? text.replace(/[pt]/g, '') : text);
+  return milliseconds === null ? undefined : Math.round(milliseconds);
+}
+
+function shortest(milliseconds: number): string {
+  if (milliseconds % DAY === 0) return `${milliseconds / DAY}d`;
+  if (milliseconds % HOUR === 0) return `${milliseconds / HOUR}h`;
+  return milliseconds % MINUTE === 0 ? `${milliseconds / MINUTE}m` : `${milliseconds / SECOND}s`;
+}
+
+export function duration(least: number, most: number): ValueReader<number> {
+  return {
+    expected: `a duration with its unit, from ${shortest(least)} to ${shortest(most)}, written like 15m, 1h30m, 2d or PT15M`,
+    read(value: unknown): number | undefined {
+      const milliseconds = readDuration(value);
+      return milliseconds !== undefined && milliseconds >= least && milliseconds <= most ? milliseconds : undefined;
+    },
+  };
+}
+
+export function wholeNumber(least: number, most: number): ValueReader<number> {
+  return {
+    expected: `a whole number from ${least} to ${most}`,
+    read(value: unknown): number | undefined {
+      const number = typeof value === 'string' && /^\s*\d+\s*$/.test(value) ? Number(value) : value;
+      return typeof number === 'number' && Number.isInteger(number) && number >= least && number <= most
+        ? number
+        : undefined;
+    },
+  };
+}
+
+export function text(expected: string, shape: RegExp): ValueReader<string> {
+  return {
+    expected,
+    read: (value: unknown): string | undefined =>
+      typeof value === 'string' && shape.test(value.trim()) ? value.trim() : undefined,
+  };
+}
+
+export function lowerCased(reader: ValueReader<string>): ValueReader<string> {
+  return {
+    expected: reader.expected,
+    read: (value: unknown): string | undefined => reader.read(typeof value === 'string' ? value.toLowerCase() : value),
+  };
+}
+
+/** `cdk -c` hands over every value as a string, even one that was typed as a JSON array. */
+function listEntries(value: unknown): unknown[] {
+  if (Array.isArray(value)) return value.flatMap(listEntries);
+  if (typeof value !== 'string') return [value];
+  const bracketed = /^\s*\[(.*)\]\s*$/s.exec(value)?.[1]?.replace(/["']/g, '');
+  return (bracketed ?? value).split(/[,;\s]+/).filter((entry) => entry !== '');
+}
+
+export function listOf<T>(entry: ValueReader<T>): ValueReader<T[]> {
+  return {
+    expected: `a list (an array, or separated by commas) in which each entry is ${entry.expected}`,
+    read(value: unknown): T[] | undefined {
+      const entries = listEntries(value).map((each) => entry.read(each));
+      return entries.every((each): each is T => each !== undefined) ? [...new Set(entries)] : undefined;
+    },
+  };
+}

@@ -1,0 +1,52 @@
+/** Times are milliseconds since the epoch, and durations are milliseconds. */
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/**
+ * The only way in which a rule compares a time with now. Each time that is still ahead becomes a deadline, so no rule can
+ * depend on a moment that the loop would sleep through.
+ */
+export class Clock {
+  #deadline = Number.POSITIVE_INFINITY;
+
+  constructor(readonly now: number) {}
+
+  reached(time: number): boolean {
+    if (time <= this.now) return true;
+    this.#deadline = Math.min(this.#deadline, time);
+    return false;
+  }
+
+  get nextDeadline(): number {
+    return this.#deadline;
+  }
+}
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+export function isoIfKnown(time: number | undefined): string | undefined {
+  return time === undefined ? undefined : iso(time);
+}
+
+export function latest(times: readonly (number | undefined)[]): number | undefined {
+  return times.reduce(
+    (found, time) => (time !== undefined && (found === undefined || time > found) ? time : found),
+    undefined,
+  );
+}
+
+export function earliest(times: readonly (number | undefined)[]): number | undefined {
+  return times.reduce(
+    (found, time) => (time !== undefined && (found === undefined || time < found) ? time : found),
+    undefined,
+  );
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(most, Math.max(least, value));
+}
