@@ -1,0 +1,150 @@
+import type { AwsError, BusEvent, Location, ServiceModel, Surroundings } from '../contracts';
+
+export type Json = Record<string, unknown>;
+
+export interface EngineOptions {
+  /** A cloud assembly directory. Of several stacks, the one in `location`'s Region runs. */
+  readonly assembly: string;
+  /** Decides every latency, id and random number. @default 1 */
+  readonly seed?: number;
+  /** @default 2026-01-05T09:00:00Z */
+  readonly startAt?: number;
+  /** @default account 111122223333 in us-east-1 */
+  readonly location?: Location;
+  /** The account's limit of concurrent invocations. @default 1000 */
+  readonly lambdaConcurrency?: number;
+  /** With `false`, `rate()` rules start paused. @default true */
+  readonly schedules?: boolean;
+}
+
+export interface PublishedMessage {
+  readonly at: number;
+  readonly topicArn: string;
+  readonly subject: string | undefined;
+  readonly message: string;
+  readonly attributes: Record<string, string>;
+}
+
+export interface QueueMessage {
+  readonly at: number;
+  /** The queue's logical id. */
+  readonly queue: string;
+  readonly messageId: string;
+  readonly body: string;
+  readonly attributes: Record<string, string>;
+  readonly groupId: string | undefined;
+}
+
+export interface Execution {
+  readonly arn: string;
+  readonly name: string;
+  readonly input: string;
+  readonly startedAt: number;
+  status: 'RUNNING' | 'SUCCEEDED' | 'FAILED' | 'TIMED_OUT' | 'ABORTED';
+  /** States entered, and retries. */
+  transitions: number;
+  /** Events in the history, of which Step Functions allows 25,000. */
+  historySize: number;
+  stoppedAt?: number;
+  output?: unknown;
+  error?: string;
+  cause?: string;
+}
+
+export interface Invocation {
+  /** The function's logical id. */
+  readonly function: string;
+  readonly requestId: string;
+  readonly at: number;
+  readonly coldStart: boolean;
+  /** Virtual milliseconds; absent while it runs. */
+  duration?: number;
+  error?: { readonly errorType: string; readonly errorMessage: string };
+}
+
+export interface CallRecord {
+  readonly at: number;
+  /** The logical id of a function, state machine or rule, or `outside`. */
+  readonly caller: string;
+  /** `ecs`, `cloudwatch`, `dynamodb`, `sns`, `sqs`, `events`, `states`, `lambda`, or the host of a website. */
+  readonly service: string;
+  readonly operation: string;
+  /** The error's code. */
+  error?: string;
+}
+
+export interface LogLine {
+  readonly at: number;
+  readonly function: string;
+  readonly text: string;
+}
+
+/** A call that a role does not allow, something that the engine does not know, or a fault in a stand-in. */
+export interface Violation {
+  readonly at: number;
+  readonly message: string;
+}
+
+/** A call on its way through the gateway. */
+export interface Call extends Omit<CallRecord, 'error'> {
+  readonly input: Json;
+  /** Ends the calling invocation as a crash would. Absent unless a function calls. */
+  readonly kill: (() => void) | undefined;
+}
+
+/** How a call ends. After `reset` the caller sees a broken connection; after `hang`, nothing at all. */
+export type Reply =
+  { readonly output: object } | { readonly error: AwsError } | { readonly connection: 'reset' | 'hang' };
+
+export interface Interceptor {
+  /** A reply returned here is given in place of the service's, which never sees the call. */
+  before?(call: Call): Reply | undefined;
+  /** A reply returned here replaces that of a call which has taken effect. */
+  after?(call: Call, reply: Reply): Reply | undefined;
+}
+
+export interface WebRequest {
+  readonly method: string;
+  readonly path: string;
+  readonly headers: Record<string, string>;
+  readonly body: string;
+}
+
+export interface WebResponse {
+  readonly status: number;
+  readonly headers?: Record<string, string>;
+  readonly body: string;
+}
+
+export type Website = (request: WebRequest) => WebResponse | Promise<WebResponse>;
+
+export interface Engine {
+  readonly surroundings: Surroundings;
+  /** The gateway's loopback URL. Another process may call it with any dummy credentials, and is allowed everything. */
+  readonly endpoint: string;
+  readonly outputs: Readonly<Record<string, string>>;
+  readonly published: readonly PublishedMessage[];
+  /** The events that were put with `PutEvents`. */
+  readonly busEvents: readonly BusEvent[];
+  readonly executions: readonly Readonly<Execution>[];
+  readonly invocations: readonly Readonly<Invocation>[];
+  readonly calls: readonly Readonly<CallRecord>[];
+  readonly logs: readonly LogLine[];
+  readonly violations: readonly Violation[];
+  /** A model answers at once: it may schedule, but never waits for, virtual time. */
+  register(service: 'ecs' | 'cloudwatch' | 'secretsmanager', model: ServiceModel): void;
+  /** Answers what handlers send to `host`, over loopback. A request to any other host is a violation. */
+  serve(host: string, website: Website): void;
+  /** Returns a function that removes the interceptor. */
+  intercept(interceptor: Interceptor): () => void;
+  /** Runs all that is due up to and at `time`, then rejects if there were violations since the last run. */
+  runUntil(time: number): Promise<void>;
+  pauseSchedules(): void;
+  resumeSchedules(): void;
+  /** Stops an execution as an operator would. An invocation that it started runs on. */
+  stopExecution(arn: string): void;
+  queueMessages(): QueueMessage[];
+  /** Every item of the stack's table, as plain objects. */
+  scanTable(): Promise<Json[]>;
+  stop(): Promise<void>;
+}
