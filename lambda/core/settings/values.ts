@@ -32,9 +32,9 @@ function shortest(milliseconds: number): string {
   return milliseconds % MINUTE === 0 ? `${milliseconds / MINUTE}m` : `${milliseconds / SECOND}s`;
 }
 
-export function duration(least: number, most: number): ValueReader<number> {
+export function duration(least: number, most: number, examples = '15m, 1h30m or PT15M'): ValueReader<number> {
   return {
-    expected: `a duration with its unit, from ${shortest(least)} to ${shortest(most)}, written like 15m, 1h30m, 2d or PT15M`,
+    expected: `a duration with its unit, from ${shortest(least)} to ${shortest(most)}, written like ${examples}`,
     read(value: unknown): number | undefined {
       const milliseconds = readDuration(value);
       return milliseconds !== undefined && milliseconds >= least && milliseconds <= most ? milliseconds : undefined;

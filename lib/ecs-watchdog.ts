@@ -1,0 +1,68 @@
+import { Duration, Stack } from 'aws-cdk-lib';
+import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import { Construct } from 'constructs';
+import { CHECK_TIMEOUT_SECONDS, ENV } from '../lambda/core/names';
+import { createAlertTopic } from './alert-topic';
+import { createAuditTable } from './audit-table';
+import { createDeadLetterQueue } from './dead-letters';
+import { createDeploymentRule } from './deployment-rule';
+import { Handler } from './handler';
+import { permitCheck, permitHandOver, permitOpen } from './permissions';
+import type { EcsWatchdogProps } from './props';
+import { settingsFromProps } from './settings/from-props';
+import { runtimeSettings } from './settings/to-runtime';
+import { createStateMachine } from './state-machine';
+
+/**
+ * Watches every ECS deployment of its account and Region after ECS calls it successful. It only reads ECS.
+ *
+ * Logical ids follow the construct's path, so moving or renaming it in a deployed stack starts a new audit table.
+ */
+export class EcsWatchdog extends Construct {
+  /** The audit table, which outlives the stack. */
+  readonly table: ITable;
+  /** Gets every alert as plain text, with attributes for filter policies. */
+  readonly topic: ITopic;
+  /** Runs one execution for each subject that is being watched. */
+  readonly stateMachine: IStateMachine;
+
+  constructor(scope: Construct, id: string, props: EcsWatchdogProps = {}) {
+    super(scope, id);
+    const settings = settingsFromProps(props, Stack.of(this).region);
+
+    const table = createAuditTable(this);
+    const topic = createAlertTopic(this, settings);
+    const deadLetters = createDeadLetterQueue(this);
+
+    const environment = {
+      [ENV.table]: table.tableName,
+      [ENV.topic]: topic.topicArn,
+      [ENV.deadLetters]: deadLetters.queueUrl,
+      [ENV.settings]: JSON.stringify(runtimeSettings(settings)),
+    };
+    const open = new Handler(this, 'Open', {
+      bundle: 'open',
+      description: 'Makes a new execution the owner of the subject that its event names.',
+      timeout: Duration.seconds(60),
+      environment,
+    });
+    const check = new Handler(this, 'Check', {
+      bundle: 'check',
+      description: 'Observes a subject, judges its watches, records them and sends their alerts.',
+      timeout: Duration.seconds(CHECK_TIMEOUT_SECONDS),
+      environment,
+    });
+    const stateMachine = createStateMachine(this, { open, check });
+    createDeploymentRule(this, { stateMachine, deadLetters });
+
+    permitOpen(open, { table, deadLetters });
+    permitCheck(check, { table, topic, topicKey: settings.topicKey });
+    permitHandOver(check, stateMachine);
+
+    this.table = table;
+    this.topic = topic;
+    this.stateMachine = stateMachine;
+  }
+}

@@ -1,0 +1,4 @@
+export { EcsWatchdog } from './ecs-watchdog';
+export type { DurationSetting, EcsWatchdogProps } from './props';
+export { SettingsError } from './settings/error';
+export { EcsWatchdogStack, type EcsWatchdogStackProps } from './stack';

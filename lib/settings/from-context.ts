@@ -1,0 +1,58 @@
+import { distance } from 'fastest-levenshtein';
+import { PRODUCT, SETTING_PREFIX } from '../../lambda/core/names';
+import type { EcsWatchdogProps } from '../props';
+import { SettingsError } from './error';
+import { findName, readSettings, showValue } from './read';
+import { CONTEXT_SETTINGS } from './table';
+import { keyPerRegionProblems, keyRegion } from './topic-key';
+
+const DEFAULT_STACK_NAME = 'EcsWatchdog';
+const PREFIX_WORD = SETTING_PREFIX.slice(0, -1);
+const PREFIXED = new RegExp(String.raw`^\s*${PREFIX_WORD}\s*:(.*)$`, 'is');
+
+export interface AppSettings {
+  readonly stackName: string;
+  /** Empty, there is one stack, which goes to the Region of the CDK CLI. */
+  readonly regions: readonly string[];
+  readonly topicKeyArns: readonly string[];
+  readonly props: EcsWatchdogProps;
+}
+
+function resemblesPrefix(word: string): boolean {
+  return [PREFIX_WORD, PRODUCT].some((known) => distance(word.trim().toLowerCase(), known) <= 2);
+}
+
+/** CDK ignores context that nobody asks for, so a setting in the wrong place would leave its default in force unseen. */
+function misplacedProblems(key: string, value: unknown): string[] {
+  if (resemblesPrefix(key)) {
+    return [
+      `${key.trim()} is ${showValue(value)}. Expected a context key for each setting, like "${SETTING_PREFIX}soak": "15m".`,
+    ];
+  }
+  const [, start, end = key] = /^(.*)[:./_-](.*)$/s.exec(key) ?? [];
+  const name = start === undefined || resemblesPrefix(start) ? findName(CONTEXT_SETTINGS, end) : undefined;
+  return name === undefined ? [] : [`${key.trim()} is not a setting. Did you mean ${SETTING_PREFIX}${name}?`];
+}
+
+/** `cliRegion` is where the CDK CLI deploys a stack that names no Region. */
+export function settingsFromContext(context: Readonly<Record<string, unknown>>, cliRegion?: string): AppSettings {
+  const entries: [string, unknown][] = [];
+  const misplaced: string[] = [];
+  for (const [key, value] of Object.entries(context)) {
+    const name = PREFIXED.exec(key)?.[1];
+    if (name === undefined) misplaced.push(...misplacedProblems(key, value));
+    else entries.push([name, value]);
+  }
+
+  const { settings, written, problems } = readSettings(CONTEXT_SETTINGS, entries, SETTING_PREFIX);
+  const { stackName = DEFAULT_STACK_NAME, regions = [], topicKeyArn: topicKeyArns = [] } = settings;
+  const areRegionsWrong = !settings.regions && entries.some(([key]) => findName(CONTEXT_SETTINGS, key) === 'regions');
+  const deployedTo = regions.length > 0 ? regions : [cliRegion ?? keyRegion(topicKeyArns[0] ?? '') ?? ''];
+  const keyProblems = areRegionsWrong ? [] : keyPerRegionProblems(topicKeyArns, deployedTo);
+  const allProblems = [...problems, ...misplaced, ...keyProblems];
+  if (allProblems.length > 0) throw new SettingsError(allProblems);
+
+  // The construct reads these again, with the same rows that have just allowed them.
+  const { stackName: _stackName, regions: _regions, topicKeyArn: _topicKeyArn, ...props } = written;
+  return { stackName, regions, topicKeyArns, props: props as EcsWatchdogProps };
+}

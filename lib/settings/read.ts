@@ -1,0 +1,65 @@
+import { inspect, isDeepStrictEqual } from 'node:util';
+import { distance } from 'fastest-levenshtein';
+import type { ValueReader } from '../../lambda/core/settings/values';
+
+export type SettingsTable = Readonly<Record<string, ValueReader<unknown>>>;
+
+export type SettingsOf<Table extends SettingsTable> = {
+  readonly [Name in keyof Table]?: Table[Name] extends ValueReader<infer Value> ? Value : never;
+};
+
+export interface Reading<Table extends SettingsTable> {
+  readonly settings: SettingsOf<Table>;
+  /** The allowed values as they were written, under the names that the table spells. */
+  readonly written: { readonly [Name in keyof Table]?: unknown };
+  readonly problems: readonly string[];
+}
+
+/** On one line, and with the quotes that tell the text "10" from the number 10. */
+export function showValue(value: unknown): string {
+  return inspect(value, { depth: 1, breakLength: Number.POSITIVE_INFINITY, compact: true, maxStringLength: 200 });
+}
+
+export function findName(table: SettingsTable, key: string): string | undefined {
+  return Object.keys(table).find((name) => name.toLowerCase() === key.trim().toLowerCase());
+}
+
+function nearestName(table: SettingsTable, key: string): string {
+  const typed = key.trim().toLowerCase();
+  // By edit distance alone a fragment such as "stall" is nearer to "soak" than to the name that it begins.
+  const cost = (name: string): number =>
+    typed.length >= 3 && name.includes(typed) ? name.indexOf(typed) / name.length : distance(typed, name);
+  return Object.keys(table).reduce((best, name) => (cost(name.toLowerCase()) < cost(best.toLowerCase()) ? name : best));
+}
+
+/** Reads props and context alike. `prefix` is what stands before a name where the user wrote it. */
+export function readSettings<Table extends SettingsTable>(
+  table: Table,
+  entries: readonly (readonly [key: string, value: unknown])[],
+  prefix: string,
+): Reading<Table> {
+  const settings: Record<string, unknown> = {};
+  const written: Record<string, unknown> = {};
+  const problems: string[] = [];
+  for (const [key, value] of entries) {
+    if (value === undefined) continue;
+    const name = findName(table, key);
+    const reader = name === undefined ? undefined : table[name];
+    if (name === undefined || reader === undefined) {
+      problems.push(`${prefix}${key.trim()} is not a setting. Did you mean ${prefix}${nearestName(table, key)}?`);
+      continue;
+    }
+    const read = reader.read(value);
+    if (read === undefined) {
+      problems.push(`${prefix}${name} is ${showValue(value)}. Expected ${reader.expected}.`);
+    } else if (name in settings && !isDeepStrictEqual(settings[name], read)) {
+      problems.push(
+        `${prefix}${name} is both ${showValue(written[name])} and ${showValue(value)}, under two spellings. Keep one.`,
+      );
+    } else {
+      settings[name] = read;
+      written[name] = value;
+    }
+  }
+  return { settings: settings as SettingsOf<Table>, written: written as Reading<Table>['written'], problems };
+}

@@ -1,0 +1,50 @@
+import { Resource, Token } from 'aws-cdk-lib';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import { RETENTION_READER } from '../../lambda/core/settings/runtime';
+import { TIMING_READERS } from '../../lambda/core/settings/timing';
+import { listOf, lowerCased, text, type ValueReader } from '../../lambda/core/settings/values';
+import type { EcsWatchdogProps } from '../props';
+import type { SettingsOf } from './read';
+
+const REGION = String.raw`[a-z]{2,4}(?:-[a-z]+){1,2}-\d{1,2}`;
+
+const address = text('an email address, like ops@example.com', /^[^\s@<>"():]+@(?:[\p{L}\d-]+\.)+[\p{L}\d-]{2,}$/u);
+
+const addressOrToken: ValueReader<string> = {
+  expected: address.expected,
+  read: (value: unknown): string | undefined =>
+    typeof value === 'string' && Token.isUnresolved(value) ? value : address.read(value),
+};
+
+const key: ValueReader<IKey> = {
+  expected: 'a KMS key construct, such as the result of Key.fromKeyArn',
+  read: (value: unknown): IKey | undefined =>
+    value instanceof Object && 'keyArn' in value && Resource.isConstruct(value) ? (value as IKey) : undefined,
+};
+
+// IAM cannot grant the use of a key through its alias ARN.
+const keyArn = text(
+  'the ARN of a KMS key (not of an alias), like arn:aws:kms:us-east-1:111122223333:key/KEY-ID',
+  new RegExp(String.raw`^arn:aws[a-z-]*:kms:${REGION}:\d{12}:key/[\w-]+$`),
+);
+
+/** A row here is both a prop and a context key. */
+const SHARED_SETTINGS = {
+  email: listOf(addressOrToken),
+  retention: RETENTION_READER,
+  ...TIMING_READERS,
+};
+
+export const PROP_SETTINGS = {
+  ...SHARED_SETTINGS,
+  topicKey: key,
+} satisfies Record<keyof EcsWatchdogProps, ValueReader<unknown>>;
+
+export const CONTEXT_SETTINGS = {
+  ...SHARED_SETTINGS,
+  topicKeyArn: listOf(keyArn),
+  regions: listOf(lowerCased(text('a Region, like us-east-1', new RegExp(`^${REGION}$`)))),
+  stackName: text('a letter followed by at most 127 letters, digits and hyphens', /^[A-Za-z][A-Za-z\d-]{0,127}$/),
+};
+
+export type Settings = SettingsOf<typeof PROP_SETTINGS>;

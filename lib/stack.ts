@@ -1,0 +1,36 @@
+import { CfnOutput, Stack, type StackProps } from 'aws-cdk-lib';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import type { Construct } from 'constructs';
+import { STACK_OUTPUT } from '../lambda/core/names';
+import { EcsWatchdog } from './ecs-watchdog';
+import type { EcsWatchdogProps } from './props';
+
+export interface EcsWatchdogStackProps extends StackProps {
+  /**
+   * The settings of the construct.
+   * @default - its defaults
+   */
+  readonly watchdog?: EcsWatchdogProps;
+
+  /**
+   * The ARN of a key to import as the construct's `topicKey`.
+   * @default - `watchdog.topicKey`
+   */
+  readonly topicKeyArn?: string;
+}
+
+/** The construct in a stack of its own, with the outputs by which tools find it. */
+export class EcsWatchdogStack extends Stack {
+  readonly watchdog: EcsWatchdog;
+
+  constructor(scope: Construct, id: string, { watchdog, topicKeyArn, ...stackProps }: EcsWatchdogStackProps = {}) {
+    super(scope, id, { description: 'Watches ECS deployments after ECS calls them successful', ...stackProps });
+    const topicKey = topicKeyArn === undefined ? watchdog?.topicKey : Key.fromKeyArn(this, 'TopicKey', topicKeyArn);
+    this.watchdog = new EcsWatchdog(this, 'Watchdog', { ...watchdog, topicKey });
+
+    const { table, topic, stateMachine } = this.watchdog;
+    new CfnOutput(this, STACK_OUTPUT.table, { value: table.tableName, description: 'The audit table' });
+    new CfnOutput(this, STACK_OUTPUT.topic, { value: topic.topicArn, description: 'The topic that gets every alert' });
+    new CfnOutput(this, STACK_OUTPUT.stateMachine, { value: stateMachine.stateMachineArn, description: 'The loop' });
+  }
+}
