@@ -29,8 +29,12 @@ function misplacedProblems(key: string, value: unknown): string[] {
       `${key.trim()} is ${showValue(value)}. Expected a context key for each setting, like "${SETTING_PREFIX}soak": "15m".`,
     ];
   }
-  const [, start, end = key] = /^(.*)[:./_-](.*)$/s.exec(key) ?? [];
-  const name = start === undefined || resemblesPrefix(start) ? findName(CONTEXT_SETTINGS, end) : undefined;
+  const words = key.split(/[:./_-]/);
+  // The name may follow a wrong prefix, or none, and may itself be written in kebab or snake case.
+  const name = words
+    .map((_, at) => (at === 0 || resemblesPrefix(words.slice(0, at).join('-')) ? words.slice(at).join('') : ''))
+    .map((rest) => findName(CONTEXT_SETTINGS, rest))
+    .find((found) => found !== undefined);
   return name === undefined ? [] : [`${key.trim()} is not a setting. Did you mean ${SETTING_PREFIX}${name}?`];
 }
 

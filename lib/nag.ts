@@ -1,0 +1,68 @@
+import { type App, Stack, Token, Validations } from 'aws-cdk-lib';
+import { AwsSolutionsChecks } from 'cdk-nag';
+import type { IConstruct } from 'constructs';
+import type { EcsWatchdogStack } from './stack';
+
+interface Exception {
+  /** Ids of the construct's children. */
+  readonly on: readonly string[];
+  readonly findings: readonly string[];
+  readonly reason: string;
+}
+
+/** cdk-nag names a finding by its resource, with placeholders for what only the deployment knows. */
+function everyEcsFinding(scope: IConstruct, type: string): string {
+  const { partition, region, account } = Stack.of(scope);
+  const shown = (value: string, parameter: string): string =>
+    Token.isUnresolved(value) ? `<AWS::${parameter}>` : value;
+  return `IAM5[Resource::arn:${shown(partition, 'Partition')}:ecs:${shown(region, 'Region')}:${shown(account, 'AccountId')}:${type}/*]`;
+}
+
+function exceptions(scope: IConstruct): Exception[] {
+  return [
+    {
+      on: ['Open', 'Check'],
+      findings: ['service', 'service-deployment', 'service-revision', 'task'].map((type) =>
+        everyEcsFinding(scope, type),
+      ),
+      reason: 'The watchdog reads every service of its account and Region, including those created later.',
+    },
+    {
+      on: ['Open', 'Check'],
+      findings: ['IAM5[Resource::*]'],
+      reason: 'ListClusters, ListTasks by service, DescribeTaskDefinition and reading composite alarms take only *.',
+    },
+    {
+      on: ['Check'],
+      findings: ['IAM5[Action::kms:GenerateDataKey*]'],
+      reason: 'SNS documents this action for publishers to an encrypted topic. It is limited to the one key.',
+    },
+    {
+      on: ['Open', 'Check'],
+      findings: ['L1'],
+      reason: 'The runtime is pinned, so that upgrading CDK never moves the bundles to another major version of Node.',
+    },
+    {
+      on: ['DeadLetters'],
+      findings: ['SQS3'],
+      reason: 'This is the dead-letter queue, of the rule and of Open.',
+    },
+    {
+      on: ['Loop'],
+      findings: ['SF1', 'SF2'],
+      reason:
+        'Step Functions keeps the history of a Standard execution for 90 days. Logs or traces would only repeat it.',
+    },
+  ];
+}
+
+/** For the bundled app only: the package's index never imports this file, so its users need no cdk-nag. */
+export function checkWithNag(app: App, stacks: readonly EcsWatchdogStack[]): void {
+  Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
+  for (const { watchdog } of stacks) {
+    for (const { on, findings, reason } of exceptions(watchdog)) {
+      const rules = findings.map((finding) => ({ id: `AwsSolutions::AwsSolutions-${finding}`, reason }));
+      for (const child of on) Validations.of(watchdog.node.findChild(child)).acknowledge(...rules);
+    }
+  }
+}

@@ -1,0 +1,149 @@
+import { Match, Template } from 'aws-cdk-lib/assertions';
+import { EcsWatchdogStack } from '../../lib';
+import { flatten, newApp, permissionsOf, propertiesOf } from './synthesize';
+
+const template = Template.fromStack(new EcsWatchdogStack(newApp(), 'EcsWatchdog'));
+const ecs = (type) => `arn:<AWS::Partition>:ecs:<AWS::Region>:<AWS::AccountId>:${type}/*`;
+
+test.each([
+  ['WatchdogAuditTableE7BE0E33', 'AWS::DynamoDB::Table'],
+  ['WatchdogAlertTopic5AA50BD1', 'AWS::SNS::Topic'],
+  ['WatchdogDeadLetters10D05889', 'AWS::SQS::Queue'],
+  ['WatchdogLoopStateMachineA8926BD1', 'AWS::StepFunctions::StateMachine'],
+  ['WatchdogOpenFunctionA3015C22', 'AWS::Lambda::Function'],
+  ['WatchdogCheckFunction1E70FC0C', 'AWS::Lambda::Function'],
+])('an upgrade keeps %s, which holds data or which running executions call', (id, type) => {
+  expect(template.toJSON().Resources[id]?.Type).toBe(type);
+});
+
+test('the outputs name the table, the topic and the state machine', () => {
+  const outputs = Object.entries(template.findOutputs('*')).map(([id, { Value }]) => [id, flatten(Value)]);
+  expect(Object.fromEntries(outputs)).toEqual({
+    AuditTableName: '<AuditTable>',
+    AlertTopicArn: '<AlertTopic>',
+    StateMachineArn: '<LoopStateMachine>',
+  });
+});
+
+test('the table is on demand, indexed, recoverable, and outlives the stack', () => {
+  const keys = (partition, sort) => [
+    { AttributeName: partition, KeyType: 'HASH' },
+    { AttributeName: sort, KeyType: 'RANGE' },
+  ];
+  const Projection = { ProjectionType: 'ALL' };
+  template.hasResource('AWS::DynamoDB::Table', {
+    DeletionPolicy: 'Retain',
+    UpdateReplacePolicy: 'Retain',
+    Properties: {
+      BillingMode: 'PAY_PER_REQUEST',
+      KeySchema: keys('pk', 'sk'),
+      GlobalSecondaryIndexes: [
+        { IndexName: 'live', KeySchema: keys('live', 'pk'), Projection },
+        { IndexName: 'by-month', KeySchema: keys('month', 'completedAt'), Projection },
+      ],
+      TimeToLiveSpecification: { AttributeName: 'expiresAt', Enabled: true },
+      PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
+    },
+  });
+});
+
+test.each(['AWS::SNS::TopicPolicy', 'AWS::SQS::QueuePolicy'])('the %s demands TLS', (type) => {
+  const denial = Match.objectLike({ Effect: 'Deny', Condition: { Bool: { 'aws:SecureTransport': 'false' } } });
+  template.hasResourceProperties(type, { PolicyDocument: { Statement: Match.arrayWith([denial]) } });
+});
+
+test('the rule hands each ended deployment to the state machine as it came, or else to the dead-letter queue', () => {
+  const [{ EventPattern, Targets }] = propertiesOf(template, 'AWS::Events::Rule');
+  expect(EventPattern).toEqual({
+    source: ['aws.ecs'],
+    'detail-type': ['ECS Deployment State Change'],
+    detail: {
+      eventName: ['SERVICE_DEPLOYMENT_COMPLETED', 'SERVICE_DEPLOYMENT_SUCCESSFUL', 'SERVICE_DEPLOYMENT_FAILED'],
+    },
+  });
+  expect(Targets).toEqual([
+    {
+      Id: expect.any(String),
+      RoleArn: expect.anything(),
+      Arn: { Ref: expect.stringContaining('StateMachine') },
+      DeadLetterConfig: { Arn: { 'Fn::GetAtt': [expect.stringContaining('DeadLetters'), 'Arn'] } },
+      RetryPolicy: { MaximumEventAgeInSeconds: 86_400, MaximumRetryAttempts: 185 },
+    },
+  ]);
+});
+
+test('every function runs on Node 24 and arm64, with no reserved concurrency and with logs that expire', () => {
+  template.allResourcesProperties('AWS::Lambda::Function', {
+    Runtime: 'nodejs24.x',
+    Architectures: ['arm64'],
+    Handler: 'index.handler',
+    ReservedConcurrentExecutions: Match.absent(),
+    LoggingConfig: { LogGroup: Match.anyValue() },
+    Environment: {
+      Variables: {
+        TABLE_NAME: { Ref: Match.stringLikeRegexp('AuditTable') },
+        ALERT_TOPIC_ARN: { Ref: Match.stringLikeRegexp('AlertTopic') },
+        DEAD_LETTER_QUEUE_URL: { Ref: Match.stringLikeRegexp('DeadLetters') },
+        POWERTOOLS_SERVICE_NAME: 'EcsWatchdog',
+        POWERTOOLS_METRICS_NAMESPACE: 'EcsWatchdog',
+      },
+    },
+  });
+  template.allResourcesProperties('AWS::Logs::LogGroup', { RetentionInDays: 30 });
+});
+
+describe('permissions', () => {
+  test('Open has only what it needs', () => {
+    expect(permissionsOf(template, 'OpenRole')).toEqual([
+      'dynamodb:GetItem <AuditTable>',
+      'dynamodb:PutItem <AuditTable>',
+      `ecs:DescribeServices ${ecs('service')}`,
+      'ecs:ListClusters *',
+      'logs:CreateLogStream <OpenLogs>',
+      'logs:PutLogEvents <OpenLogs>',
+      'sqs:SendMessage <DeadLetters>',
+    ]);
+  });
+
+  test('Check has only what it needs', () => {
+    expect(permissionsOf(template, 'CheckRole')).toEqual([
+      'cloudwatch:DescribeAlarms *',
+      'dynamodb:GetItem <AuditTable>',
+      'dynamodb:PutItem <AuditTable>',
+      'dynamodb:UpdateItem <AuditTable>',
+      `ecs:DescribeServiceDeployments ${ecs('service-deployment')}`,
+      `ecs:DescribeServiceDeployments ${ecs('service')}`,
+      `ecs:DescribeServiceRevisions ${ecs('service-revision')}`,
+      `ecs:DescribeServiceRevisions ${ecs('service')}`,
+      `ecs:DescribeServices ${ecs('service')}`,
+      'ecs:DescribeTaskDefinition *',
+      `ecs:DescribeTasks ${ecs('task')}`,
+      `ecs:GetTaskProtection ${ecs('task')}`,
+      `ecs:ListServiceDeployments ${ecs('service')}`,
+      'ecs:ListTasks *',
+      'logs:CreateLogStream <CheckLogs>',
+      'logs:PutLogEvents <CheckLogs>',
+      'sns:Publish <AlertTopic>',
+      'states:StartExecution <LoopStateMachine>',
+    ]);
+  });
+
+  test('the state machine can only invoke the two functions', () => {
+    expect(permissionsOf(template, 'LoopRole')).toEqual([
+      'lambda:InvokeFunction <CheckFunction>',
+      'lambda:InvokeFunction <OpenFunction>',
+    ]);
+  });
+
+  test('nothing in the stack can write to ECS, or has a managed policy', () => {
+    const actions = JSON.stringify(template.toJSON()).match(/(?<=")ecs:[^"]+/g) ?? [];
+    expect(new Set(actions.map((action) => /^ecs:[A-Z][a-z]+/.exec(action)?.[0]))).toEqual(
+      new Set(['ecs:Describe', 'ecs:Get', 'ecs:List']),
+    );
+    template.allResourcesProperties('AWS::IAM::Role', { ManagedPolicyArns: Match.absent() });
+  });
+
+  test('no ARN assumes a partition', () => {
+    expect(JSON.stringify(template.toJSON())).not.toContain('arn:aws');
+  });
+});

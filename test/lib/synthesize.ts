@@ -1,0 +1,41 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { App, Stack } from 'aws-cdk-lib';
+import { Template } from 'aws-cdk-lib/assertions';
+import { context as projectContext } from '../../cdk.json';
+import { EcsWatchdog, type EcsWatchdogProps } from '../../lib';
+
+const scratch = mkdtempSync(join(tmpdir(), 'ecs-watchdog-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+export const newFolder = () => mkdtempSync(join(scratch, 'out-'));
+
+export const newApp = (context = {}) => new App({ outdir: newFolder(), context: { ...projectContext, ...context } });
+
+export function templateWith(props: EcsWatchdogProps) {
+  const stack = new Stack(newApp(), 'Consumer');
+  new EcsWatchdog(stack, 'Watchdog', props);
+  return Template.fromStack(stack);
+}
+
+export const propertiesOf = (template: Template, type: string) =>
+  Object.values(template.findResources(type)).map((resource) => resource.Properties);
+
+/** Writes intrinsic functions the way `Fn::Sub` does, but in angle brackets. */
+export function flatten(value): string {
+  if (typeof value === 'string') return value;
+  if (value['Fn::Join']) return value['Fn::Join'][1].map(flatten).join(value['Fn::Join'][0]);
+  return `<${(value.Ref ?? value['Fn::GetAtt'][0]).replace(/^Watchdog|[0-9A-F]{8}$/g, '')}>`;
+}
+
+/** Everything that a role may do, as sorted lines of "action resource". */
+export function permissionsOf(template: Template, role: string) {
+  return propertiesOf(template, 'AWS::IAM::Policy')
+    .filter((policy) => policy.Roles.map(flatten).includes(`<${role}>`))
+    .flatMap((policy) => policy.PolicyDocument.Statement)
+    .flatMap(({ Action, Resource }) =>
+      [Action].flat().flatMap((action) => [Resource].flat().map((resource) => `${action} ${flatten(resource)}`)),
+    )
+    .sort();
+}
