@@ -1,0 +1,14 @@
+import type { Location } from '../contracts';
+import type { Clock } from './clock';
+import type { Random } from './random';
+import type { Stack } from './stack';
+
+/** What every stand-in of the engine shares. */
+export interface Account {
+  readonly clock: Clock;
+  readonly location: Location;
+  readonly stack: Stack;
+  readonly random: Random;
+  /** Lists a violation, which fails the run. */
+  violate(problem: unknown): void;
+}

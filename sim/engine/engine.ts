@@ -1,0 +1,99 @@
+import type { Location } from '../contracts';
+import type { Account } from './account';
+import { readStack } from './assembly';
+import { Clock } from './clock';
+import { EventBus } from './event-bus';
+import { Functions } from './functions';
+import { Gateway } from './gateway';
+import { Iam } from './iam';
+import { Loopback } from './loopback';
+import { Queues } from './queues';
+import { Random } from './random';
+import { StateMachines } from './state-machines';
+import { Tables } from './tables';
+import { Topics } from './topics';
+import type { Engine, EngineOptions, Violation, WebRequest } from './types';
+
+const DEFAULT_LOCATION: Location = { partition: 'aws', account: '111122223333', region: 'us-east-1' };
+const DEFAULT_START = Date.parse('2026-01-05T09:00:00Z');
+
+/** Deploys a cloud assembly into a stand-in for an AWS account. Nothing happens in it until `runUntil`. */
+export async function startEngine(options: EngineOptions): Promise<Engine> {
+  const { assembly, seed = 1, startAt = DEFAULT_START, location = DEFAULT_LOCATION } = options;
+  const { lambdaConcurrency = 1000, schedules = true } = options;
+  const clock = new Clock(startAt);
+  const stack = readStack(assembly, location);
+  const violations: Violation[] = [];
+  let reported = 0;
+  const account: Account = {
+    clock,
+    location,
+    stack,
+    random: new Random(seed, 'engine'),
+    violate: (problem) => violations.push({ at: clock.now(), message: (problem as Error).message ?? String(problem) }),
+  };
+
+  const iam = new Iam(stack, location);
+  const gateway = new Gateway(account, iam);
+  const loopback = new Loopback(gateway);
+  const services = {
+    lambda: new Functions(account, gateway, loopback, iam, lambdaConcurrency),
+    states: new StateMachines(account, gateway, iam),
+    events: new EventBus(account, gateway, iam),
+    dynamodb: new Tables(account),
+    sns: new Topics(account),
+    sqs: new Queues(account),
+  };
+  const { lambda, states, events, dynamodb, sns, sqs } = services;
+  for (const [name, service] of Object.entries(services)) gateway.services.set(name, service);
+  const outputs = stack.outputs();
+  await dynamodb.create();
+  await loopback.listen();
+  if (schedules) events.resumeSchedules();
+
+  return {
+    surroundings: {
+      scheduler: clock,
+      location,
+      random: new Random(seed, 'models').next,
+      emit: (event) => events.emit(event),
+    },
+    endpoint: loopback.endpoint,
+    outputs,
+    published: sns.published,
+    busEvents: events.putEvents,
+    executions: states.executions,
+    invocations: lambda.invocations,
+    calls: gateway.calls,
+    logs: lambda.logs,
+    violations,
+    register(service, model) {
+      gateway.services.set(service, model);
+    },
+    serve(host, website) {
+      gateway.services.set(host, {
+        permissionsFor: () => [],
+        handle: (_, request) => website(request as unknown as WebRequest),
+      });
+    },
+    intercept(interceptor) {
+      gateway.interceptors.add(interceptor);
+      return () => gateway.interceptors.delete(interceptor);
+    },
+    async runUntil(time) {
+      await clock.runUntil(time);
+      const messages = new Set(violations.slice(reported).map(({ message }) => message));
+      reported = violations.length;
+      if (messages.size > 0) throw new Error(['The run had violations:', ...messages].join('\n  '));
+    },
+    pauseSchedules: () => events.pauseSchedules(),
+    resumeSchedules: () => events.resumeSchedules(),
+    stopExecution: (arn) => states.stop(arn),
+    queueMessages: () => [...sqs.messages],
+    scanTable: () => dynamodb.scan(),
+    stop() {
+      clock.clear();
+      return loopback.close();
+    },
+  };
+}

@@ -1,0 +1,3 @@
+export { startEngine } from './engine';
+export { synthesize } from './synthesize';
+export type * from './types';

@@ -1,0 +1,115 @@
+import { EventEmitter } from 'node:events';
+import type { Server } from 'node:http';
+import { setTimeout } from 'node:timers/promises';
+import { AwsError, type Permission, type ServiceModel } from '../contracts';
+import type { Account } from './account';
+import { hostRequire } from './host';
+import { arnOf } from './resource-types';
+import type { Resource } from './stack';
+import type { Json } from './types';
+import { UnsupportedError } from './unsupported';
+
+interface TableProperties {
+  readonly KeySchema: unknown;
+  readonly AttributeDefinitions: unknown;
+  readonly GlobalSecondaryIndexes?: Json[];
+  readonly LocalSecondaryIndexes?: Json[];
+}
+
+const OPERATIONS = [
+  'GetItem',
+  'PutItem',
+  'UpdateItem',
+  'DeleteItem',
+  'Query',
+  'Scan',
+  'BatchGetItem',
+  'BatchWriteItem',
+];
+
+const schemaOf = ({ IndexName, KeySchema, Projection }: Json): Json => ({ IndexName, KeySchema, Projection });
+
+/** DynamoDB, played by dynalite in memory. Items do not expire. */
+export class Tables implements ServiceModel {
+  private readonly dynalite: Server = hostRequire('dynalite')({ createTableMs: 0 });
+  private readonly tables: Resource<TableProperties>[];
+
+  constructor(private readonly account: Account) {
+    this.tables = ['AWS::DynamoDB::Table', 'AWS::DynamoDB::GlobalTable'].flatMap((type) =>
+      account.stack.resources<TableProperties>(type),
+    );
+  }
+
+  async create(): Promise<void> {
+    for (const { ref: TableName, properties } of this.tables) {
+      await this.request('CreateTable', {
+        TableName,
+        BillingMode: 'PAY_PER_REQUEST',
+        KeySchema: properties.KeySchema,
+        AttributeDefinitions: properties.AttributeDefinitions,
+        GlobalSecondaryIndexes: properties.GlobalSecondaryIndexes?.map(schemaOf),
+        LocalSecondaryIndexes: properties.LocalSecondaryIndexes?.map(schemaOf),
+      });
+      while (((await this.request('DescribeTable', { TableName })).Table as Json).TableStatus !== 'ACTIVE') {
+        await setTimeout(1);
+      }
+    }
+  }
+
+  permissionsFor(operation: string, input: Json): Permission[] {
+    if (!OPERATIONS.includes(operation)) throw new UnsupportedError(`DynamoDB's ${operation}`);
+    const names = input.RequestItems ? Object.keys(input.RequestItems) : [input.TableName];
+    const index = input.IndexName ? `/index/${input.IndexName}` : '';
+    return names.map((name) => ({
+      action: `dynamodb:${operation}`,
+      resource: arnOf(this.account.location, 'dynamodb', `table/${name}${index}`),
+    }));
+  }
+
+  handle(operation: string, input: Json): Promise<Json> {
+    // dynalite would ignore it without a word.
+    if (input.ReturnValuesOnConditionCheckFailure === 'ALL_OLD') {
+      throw new UnsupportedError('ReturnValuesOnConditionCheckFailure');
+    }
+    return this.request(operation, input);
+  }
+
+  async scan(): Promise<Json[]> {
+    const { unmarshall } = hostRequire('@aws-sdk/util-dynamodb');
+    const items: Json[] = [];
+    for (const { ref: TableName } of this.tables) {
+      let ExclusiveStartKey: unknown;
+      do {
+        const page = await this.request('Scan', { TableName, ExclusiveStartKey });
+        items.push(...(page.Items as Json[]).map((item) => unmarshall(item)));
+        ExclusiveStartKey = page.LastEvaluatedKey;
+      } while (ExclusiveStartKey);
+    }
+    return items;
+  }
+
+  /** Hands a request to dynalite's listener, which saves every call a second trip over loopback. */
+  private request(operation: string, input: Json): Promise<Json> {
+    return new Promise((resolve, reject) => {
+      const headers = {
+        'content-type': 'application/x-amz-json-1.0',
+        'x-amz-target': `DynamoDB_20120810.${operation}`,
+        'x-amz-date': 'unchecked',
+        authorization: 'AWS4-HMAC-SHA256 Credential=local, SignedHeaders=host, Signature=unchecked',
+      };
+      const request = Object.assign(new EventEmitter(), { method: 'POST', url: '/', headers });
+      const response = {
+        statusCode: 200,
+        setHeader() {},
+        end(body = '{"__type":"RequestEntityTooLarge"}') {
+          const output = JSON.parse(body);
+          if (this.statusCode === 200) resolve(output);
+          else reject(new AwsError(output.__type.split('#').at(-1), output.message ?? output.Message, this.statusCode));
+        },
+      };
+      this.dynalite.emit('request', request, response);
+      request.emit('data', Buffer.from(JSON.stringify(input)));
+      request.emit('end');
+    });
+  }
+}
