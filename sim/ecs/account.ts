@@ -1,0 +1,75 @@
+import type { Surroundings } from '../contracts';
+import { type Duration, millis } from '../duration';
+import { Alarms } from './alarms';
+import { type Assumptions, LIKELIEST } from './assumptions';
+import { Cluster } from './cluster';
+import { Context } from './context';
+import type { Deployment } from './deployment';
+import { Faults } from './faults';
+import { History } from './history';
+import { Service, type ServiceSpec } from './service';
+import { TaskDefinitions } from './task-definitions';
+
+/** ECS and the CloudWatch alarms of one account in one Region. */
+export class Account {
+  readonly clusters = new Map<string, Cluster>();
+  readonly faults: Faults;
+  readonly alarms: Alarms;
+  readonly context: Context;
+  readonly taskDefinitions: TaskDefinitions;
+  readonly history: History;
+  private readonly services: Service[] = [];
+
+  constructor(
+    readonly surroundings: Surroundings,
+    assumptions: Partial<Assumptions> = {},
+  ) {
+    this.faults = new Faults(surroundings.scheduler);
+    this.alarms = new Alarms(surroundings.scheduler);
+    this.context = new Context(surroundings, { ...LIKELIEST, ...assumptions }, this.faults);
+    this.taskDefinitions = new TaskDefinitions(this.context);
+    this.history = new History(this.context);
+  }
+
+  /** Every deployment there has been, those of deleted services too. */
+  get deployments(): Deployment[] {
+    return this.services.flatMap((service) => service.deployments);
+  }
+
+  cluster(name: string): Cluster {
+    const cluster =
+      this.clusters.get(name) ??
+      new Cluster(name, this.context.arn(`cluster/${name}`), this.taskDefinitions, this.history);
+    this.clusters.set(name, cluster);
+    return cluster;
+  }
+
+  /** A service that awaits its first `deploy`. */
+  newService(spec: ServiceSpec): Service {
+    return this.add(spec, this.context.now());
+  }
+
+  /** A healthy service, last deployed `age` ago. */
+  runningService(spec: ServiceSpec, age: Duration = '20d'): Service {
+    const service = this.add(spec, this.context.now() - millis(age));
+    service.backdate();
+    this.history.record(service, service.createdAt);
+    return service;
+  }
+
+  /** From now on, reads tell how things stood `lag` earlier. `0s` makes them fresh again. */
+  lagReads(lag: Duration): void {
+    this.faults.readLag = millis(lag);
+    for (const service of this.services) this.history.record(service, Number.NEGATIVE_INFINITY);
+  }
+
+  private add(spec: ServiceSpec, createdAt: number): Service {
+    const cluster = this.cluster(spec.cluster ?? 'prod');
+    const namesake = cluster.services.get(spec.name);
+    if (namesake && namesake.status !== 'INACTIVE') throw new Error(`${namesake.path} is still ${namesake.status}`);
+    const service = new Service(this.context, cluster, spec, createdAt);
+    cluster.services.set(spec.name, service);
+    this.services.push(service);
+    return service;
+  }
+}

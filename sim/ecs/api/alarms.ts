@@ -1,0 +1,55 @@
+import type { AlarmType, DescribeAlarmsOutput, MetricAlarm } from '@aws-sdk/client-cloudwatch';
+import * as z from 'zod';
+import type { Account } from '../account';
+import type { Alarm } from '../alarms';
+import { operation } from './endpoint';
+import { batchOf, page, pageSize, pageToken } from './request';
+
+type AlarmState = Pick<
+  MetricAlarm,
+  'AlarmName' | 'AlarmArn' | 'StateValue' | 'StateReason' | `State${'Updated' | 'Transitioned'}Timestamp`
+>;
+
+function alarmArn(account: Account, name: string): string {
+  const { partition, region, account: id } = account.surroundings.location;
+  return `arn:${partition}:cloudwatch:${region}:${id}:alarm:${name}`;
+}
+
+function describe(account: Account, alarm: Alarm): AlarmState {
+  return {
+    AlarmName: alarm.name,
+    AlarmArn: alarmArn(account, alarm.name),
+    StateValue: alarm.state,
+    StateReason: alarm.reason,
+    StateUpdatedTimestamp: new Date(alarm.since),
+    StateTransitionedTimestamp: new Date(alarm.since),
+  };
+}
+
+export const DescribeAlarms = operation({
+  limit: { burst: 9, refillPerSecond: 9 },
+  input: z.strictObject({
+    AlarmNames: batchOf(100).optional(),
+    AlarmTypes: z.array(z.enum(['MetricAlarm', 'CompositeAlarm', 'LogAlarm'])).default(['MetricAlarm']),
+    StateValue: z.enum(['OK', 'ALARM', 'INSUFFICIENT_DATA']).optional(),
+    MaxRecords: pageSize(50),
+    NextToken: pageToken,
+  }),
+  // Composite alarms are returned only to a caller whose permission is on `*`.
+  resources: (account, { AlarmNames, AlarmTypes }) =>
+    AlarmNames && !AlarmTypes.includes('CompositeAlarm') ? AlarmNames.map((name) => alarmArn(account, name)) : ['*'],
+  reply(account, input): DescribeAlarmsOutput {
+    const matching = [...account.alarms.byName.values()]
+      .filter(({ name, type }) => input.AlarmTypes.includes(type) && (input.AlarmNames?.includes(name) ?? true))
+      .filter(({ state }) => state === (input.StateValue ?? state));
+    const { items, nextToken } = page(matching, input.MaxRecords, input.NextToken);
+    const ofType = (type: AlarmType): AlarmState[] =>
+      items.filter((alarm) => alarm.type === type).map((alarm) => describe(account, alarm));
+    return {
+      MetricAlarms: ofType('MetricAlarm'),
+      CompositeAlarms: ofType('CompositeAlarm'),
+      LogAlarms: ofType('LogAlarm'),
+      NextToken: nextToken,
+    };
+  },
+});

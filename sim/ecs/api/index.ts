@@ -1,0 +1,19 @@
+import type { Account } from '../account';
+import * as alarms from './alarms';
+import * as deployments from './deployments';
+import { Endpoint } from './endpoint';
+import * as services from './services';
+import * as tasks from './tasks';
+
+export interface Endpoints {
+  readonly ecs: Endpoint;
+  readonly cloudwatch: Endpoint;
+}
+
+/** Each export of those modules is an operation, under its name in the API. */
+export function endpointsOf(account: Account): Endpoints {
+  return {
+    ecs: new Endpoint(account, 'ecs', { ...services, ...deployments, ...tasks }),
+    cloudwatch: new Endpoint(account, 'cloudwatch', { ...alarms }),
+  };
+}

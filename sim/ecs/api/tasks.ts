@@ -1,0 +1,124 @@
+import type {
+  DescribeTaskDefinitionResponse,
+  DescribeTasksResponse,
+  GetTaskProtectionResponse,
+  ListTasksResponse,
+  ProtectedTask,
+  Task,
+} from '@aws-sdk/client-ecs';
+import * as z from 'zod';
+import { AwsError } from '../../contracts';
+import type { Account } from '../account';
+import { STOPPED_TASK_MEMORY } from '../service';
+import { operation, type RateLimit } from './endpoint';
+import {
+  batchOf,
+  clusterOf,
+  clusterReference,
+  lookUp,
+  nameOf,
+  page,
+  pageSize,
+  pageToken,
+  requireService,
+} from './request';
+
+const TASK_READS: RateLimit = { burst: 100, refillPerSecond: 20 };
+
+interface TaskBatch {
+  readonly cluster: string;
+  readonly tasks: string[];
+}
+
+function isRemembered(account: Account, { stoppedAt }: Task): boolean {
+  return !stoppedAt || account.context.now() - Number(stoppedAt) < STOPPED_TASK_MEMORY;
+}
+
+function taskArnOf(account: Account, cluster: string, task: string): string {
+  return account.context.arn(`task/${nameOf(cluster)}/${nameOf(task)}`);
+}
+
+function taskArns(account: Account, input: TaskBatch): string[] {
+  return input.tasks.map((task) => taskArnOf(account, input.cluster, task));
+}
+
+function findTasks(
+  account: Account,
+  input: TaskBatch,
+): ReturnType<typeof lookUp<{ task: Task; protection: ProtectedTask }>> {
+  const cluster = clusterOf(account, input.cluster);
+  return lookUp(
+    input.tasks,
+    (reference) => {
+      const owner = cluster.taskOwners.get(nameOf(reference));
+      const entry = owner && account.history.read(owner)?.tasks.get(nameOf(reference));
+      return entry && isRemembered(account, entry.task) ? entry : undefined;
+    },
+    (reference) => taskArnOf(account, input.cluster, reference),
+  );
+}
+
+export const ListTasks = operation({
+  limit: TASK_READS,
+  input: z
+    .strictObject({
+      cluster: clusterReference,
+      serviceName: z.string().optional(),
+      startedBy: z.string().optional(),
+      desiredStatus: z.enum(['RUNNING', 'PENDING', 'STOPPED']).optional(),
+      maxResults: pageSize(100),
+      nextToken: pageToken,
+    })
+    .refine(
+      (input) => !input.startedBy || !(input.serviceName ?? input.desiredStatus),
+      'startedBy must be the only filter',
+    ),
+  resources: () => ['*'],
+  reply(account, input): ListTasksResponse {
+    const cluster = clusterOf(account, input.cluster);
+    const snapshots = input.serviceName
+      ? [requireService(cluster, input.serviceName)]
+      : [...cluster.services.values()].flatMap((service) => account.history.read(service) ?? []);
+    const matching = snapshots
+      .flatMap((snapshot) => Array.from(snapshot.tasks.values(), ({ task }) => task))
+      .filter((task) => task.desiredStatus === (input.desiredStatus ?? 'RUNNING') && isRemembered(account, task))
+      .filter((task) => !input.startedBy || task.startedBy === input.startedBy);
+    const { items, nextToken } = page(matching, input.maxResults, input.nextToken);
+    return { taskArns: items.flatMap((task) => task.taskArn ?? []), nextToken };
+  },
+});
+
+export const DescribeTasks = operation({
+  limit: TASK_READS,
+  input: z.strictObject({ cluster: clusterReference, tasks: batchOf(100) }),
+  resources: taskArns,
+  reply(account, input): DescribeTasksResponse {
+    const { found, failures } = findTasks(account, input);
+    return { tasks: found.map(({ task }) => task), failures };
+  },
+});
+
+export const GetTaskProtection = operation({
+  limit: { burst: 200, refillPerSecond: 80 },
+  // The API reference allows 100, and UpdateTaskProtection only 10. The model holds callers to the lower one.
+  input: z.strictObject({ cluster: z.string(), tasks: batchOf(10) }),
+  resources: taskArns,
+  reply(account, input): GetTaskProtectionResponse {
+    const { found, failures } = findTasks(account, input);
+    return { protectedTasks: found.map(({ protection }) => protection), failures };
+  },
+});
+
+export const DescribeTaskDefinition = operation({
+  limit: { burst: 50, refillPerSecond: 20 },
+  input: z.strictObject({ taskDefinition: z.string() }),
+  resources: () => ['*'],
+  reply(account, input): DescribeTaskDefinitionResponse {
+    const found = account.taskDefinitions.find(input.taskDefinition);
+    if (!found) throw new AwsError('ClientException', 'Unable to describe task definition.');
+    const { arn, family, revision } = found;
+    const healthCheck = found.healthCheck ? { command: ['CMD', '/healthcheck'] } : undefined;
+    const containerDefinitions = [{ name: 'app', essential: true, healthCheck }];
+    return { taskDefinition: { taskDefinitionArn: arn, family, revision, status: 'ACTIVE', containerDefinitions } };
+  },
+});

@@ -1,0 +1,21 @@
+/** What AWS does not document. The watchdog must be right whichever way each one falls. */
+export interface Assumptions {
+  /** Where the two weeks of `DEFERRED` cleanup are counted from. */
+  readonly cleanupCountedFrom: 'finishedAt' | 'startedAt';
+  /** When `SERVICE_DEPLOYMENT_COMPLETED` fires after an early success. */
+  readonly completedEventAt: 'success' | 'steady-state';
+  /** Whether a rollback completes the old `ecs-svc` id again. */
+  readonly rollbackId: 'reused' | 'new';
+  /** The field that tells when a rollback ended. */
+  readonly rollbackEndTime: 'finishedAt' | 'stoppedAt' | 'updatedAt';
+  /** Where `DescribeServices` shows the source once the deployment has ended. */
+  readonly sourceShownIn: 'both' | 'deployments' | 'currentServiceRevisions';
+}
+
+export const LIKELIEST: Assumptions = {
+  cleanupCountedFrom: 'finishedAt',
+  completedEventAt: 'success',
+  rollbackId: 'reused',
+  rollbackEndTime: 'finishedAt',
+  sourceShownIn: 'both',
+};

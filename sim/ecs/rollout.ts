@@ -1,0 +1,115 @@
+import { millis } from '../duration';
+import type { Context } from './context';
+import { breakerThreshold, type Deployment } from './deployment';
+import type { Service } from './service';
+import type { Task } from './task';
+
+const CLEANUP_PERIOD = millis('14d');
+/** A blocking deployment waits this long for a stopping task, and then no longer counts it. */
+export const STOP_PATIENCE = millis('30s');
+
+/** Drives one rolling deployment to its end: success, rollback or failure. */
+export class Rollout {
+  private owesCompletedEvent = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly service: Service,
+    readonly deployment: Deployment,
+  ) {
+    service.log.deploymentState('IN_PROGRESS', deployment.target);
+    for (const alarm of deployment.rules.alarms ?? []) alarm.onFire(() => this.alarmFired(alarm.name));
+  }
+
+  get ongoing(): boolean {
+    return this.deployment.endedAt === undefined;
+  }
+
+  get hasEnoughHealthyTasks(): boolean {
+    return this.deployment.destination.healthy.length >= this.deployment.healthyTasksNeeded(this.service.desired);
+  }
+
+  taskFailed(task: Task): void {
+    const { deployment } = this;
+    if (deployment.status !== 'IN_PROGRESS' || task.revision !== deployment.target) return;
+    deployment.consecutiveFailures++;
+    if (deployment.breakerStatus !== 'MONITORING') return;
+    if (deployment.consecutiveFailures < breakerThreshold(this.service.desired)) return;
+    deployment.breakerStatus = 'TRIGGERED';
+    this.fail('ECS deployment circuit breaker: tasks failed to start.', deployment.rules.breaker !== 'stop');
+  }
+
+  taskBecameHealthy(task: Task): void {
+    if (this.deployment.status === 'IN_PROGRESS' && task.revision === this.deployment.target) {
+      this.deployment.consecutiveFailures = 0;
+    }
+  }
+
+  replace(): void {
+    if (!this.ongoing) return;
+    this.deployment.statusReason = 'Replaced by a newer service deployment.';
+    this.deployment.end('STOPPED', this.context.now(), this.service.desired);
+  }
+
+  completeIfDone(): void {
+    const { deployment, service, context } = this;
+    if (!this.ongoing || !this.hasEnoughHealthyTasks) return;
+    const now = context.now();
+    const holdsUp = (task: Task): boolean =>
+      task.wanted || (task.phase === 'stopping' && now < (task.stoppingAt ?? now) + STOP_PATIENCE);
+    if (!deployment.defersCleanup && service.sources.some((source) => source.tasks.some(holdsUp))) return;
+
+    const cleanupFrom = context.assumptions.cleanupCountedFrom === 'finishedAt' ? now : deployment.startedAt;
+    for (const source of service.sources) source.cleanupEndsAt = cleanupFrom + CLEANUP_PERIOD;
+    deployment.destination.rolloutState = 'COMPLETED';
+    deployment.destination.updatedAt = now;
+    if (context.assumptions.completedEventAt === 'success')
+      service.log.deploymentState('COMPLETED', deployment.destination);
+    else this.owesCompletedEvent = true;
+    deployment.end(deployment.rollback ? 'ROLLBACK_SUCCESSFUL' : 'SUCCESSFUL', now, service.desired);
+    service.changed();
+  }
+
+  reachedSteadyState(): void {
+    if (this.owesCompletedEvent) this.service.log.deploymentState('COMPLETED', this.deployment.destination);
+    this.owesCompletedEvent = false;
+  }
+
+  private alarmFired(name: string): void {
+    const { deployment } = this;
+    if (deployment.status !== 'IN_PROGRESS' || !deployment.heedsAlarms) return;
+    deployment.alarmsStatus = 'TRIGGERED';
+    deployment.triggeredAlarms = [name];
+    this.fail('ECS deployment failed: alarm detected.', true);
+  }
+
+  private fail(reason: string, rollsBack: boolean): void {
+    const { deployment, service, context } = this;
+    const now = context.now();
+    deployment.target.rolloutState = 'FAILED';
+    deployment.target.updatedAt = now;
+    deployment.statusReason = reason;
+    service.log.deploymentState('FAILED', deployment.target, reason);
+    const previous = service.deployments.findLast((each) => each.status.endsWith('SUCCESSFUL'))?.destination;
+    if (rollsBack && previous) {
+      const to =
+        context.assumptions.rollbackId === 'reused'
+          ? previous
+          : service.addRevision(previous.taskDefinition, previous.fates);
+      to.rolloutState = 'IN_PROGRESS';
+      service.target = to;
+      deployment.status = 'ROLLBACK_IN_PROGRESS';
+      deployment.rollback = { to, startedAt: now, reason };
+      service.log.say(`rolling back to deployment ${to.deploymentId}.`);
+      service.log.deploymentState(
+        'IN_PROGRESS',
+        to,
+        `ECS deployment: rolling back to deploymentId ${to.deploymentId}.`,
+      );
+    } else {
+      if (rollsBack) deployment.statusReason = 'No rollback candidate was found to run the rollback.';
+      deployment.end(rollsBack ? 'ROLLBACK_FAILED' : 'STOPPED', now, service.desired);
+    }
+    service.changed();
+  }
+}

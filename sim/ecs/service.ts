@@ -1,0 +1,183 @@
+import type { SchedulingStrategy } from '@aws-sdk/client-ecs';
+import { type Duration, millis } from '../duration';
+import type { Cluster } from './cluster';
+import type { Context } from './context';
+import { Deployment, type DeploymentRules } from './deployment';
+import { type Fates, Revision, type TaskDefinition } from './revision';
+import { Rollout } from './rollout';
+import { ServiceLog } from './service-log';
+import { ServiceScheduler, type Shortage } from './service-scheduler';
+import { Task, type TaskOwner } from './task';
+
+export interface ServiceSpec {
+  readonly name: string;
+  readonly desired: number;
+  /** @default prod */
+  readonly cluster?: string;
+  /** Whether the essential container has a health check. */
+  readonly healthCheck?: boolean;
+  readonly schedulingStrategy?: SchedulingStrategy;
+  /** The old ARN format, which names no cluster. Such a service's deployment events name none either. */
+  readonly shortArn?: boolean;
+  readonly tags?: Readonly<Record<string, string>>;
+}
+
+export interface DeploymentSpec extends DeploymentRules {
+  readonly fates?: Fates;
+  /** Keeps the task definition, as `--force-new-deployment` does. */
+  readonly forced?: boolean;
+}
+
+export const STOPPED_TASK_MEMORY = millis('1h');
+
+/** A service, and the verbs with which a story acts on it. */
+export class Service implements TaskOwner {
+  readonly arn: string;
+  readonly log: ServiceLog;
+  readonly deployments: Deployment[] = [];
+  readonly revisions: Revision[] = [];
+  status: 'ACTIVE' | 'DRAINING' | 'INACTIVE' = 'ACTIVE';
+  desired: number;
+  tags: Readonly<Record<string, string>>;
+  target: Revision;
+  rollout?: Rollout;
+  private readonly scheduler: ServiceScheduler;
+  private settling = false;
+
+  constructor(
+    readonly context: Context,
+    readonly cluster: Cluster,
+    readonly spec: ServiceSpec,
+    readonly createdAt: number,
+  ) {
+    const { name, shortArn, tags = {} } = spec;
+    if (shortArn && spec.tags) throw new Error('A service with a short ARN cannot be tagged');
+    this.arn = context.arn(shortArn ? `service/${name}` : `service/${this.path}`);
+    this.desired = spec.desired;
+    this.tags = tags;
+    this.log = new ServiceLog(context, { name, arn: this.arn, clusterArn: cluster.arn, clusterInEvents: !shortArn });
+    this.scheduler = new ServiceScheduler(context, this);
+    this.target = this.addRevision(this.newTaskDefinition(), {}, createdAt);
+  }
+
+  get path(): string {
+    return `${this.cluster.name}/${this.spec.name}`;
+  }
+
+  get sources(): Revision[] {
+    return this.revisions.filter((revision) => revision !== this.target);
+  }
+
+  get tasks(): Task[] {
+    return this.revisions.flatMap((revision) => revision.tasks);
+  }
+
+  /** Gives a new service a past: one deployment, which succeeded when the service was created. */
+  backdate(): void {
+    const deployment = this.record({}, this.createdAt);
+    for (let count = 0; count < this.desired; count++) {
+      this.adopt(new Task(this.context, this, this.target, {}, this.createdAt));
+    }
+    this.target.rolloutState = 'COMPLETED';
+    deployment.end('SUCCESSFUL', this.createdAt, this.desired);
+  }
+
+  deploy(spec: DeploymentSpec = {}): Deployment {
+    this.rollout?.replace();
+    if (this.deployments.length > 0) {
+      this.target = this.addRevision(spec.forced ? this.target.taskDefinition : this.newTaskDefinition(), {});
+    }
+    this.target.fates = spec.fates ?? {};
+    const deployment = this.record(spec, this.context.now());
+    this.rollout = new Rollout(this.context, this, deployment);
+    this.changed();
+    return deployment;
+  }
+
+  scaleTo(desired: number): void {
+    this.desired = desired;
+    this.changed();
+  }
+
+  tag(tags: Readonly<Record<string, string>>): void {
+    this.tags = { ...this.tags, ...tags };
+    this.changed();
+  }
+
+  runShort(shortage: Shortage): void {
+    this.scheduler.shortage = shortage;
+    this.changed();
+  }
+
+  endShortage(): void {
+    this.scheduler.shortage = undefined;
+    this.changed();
+  }
+
+  delete(drainingFor: Duration = '2m'): void {
+    this.rollout?.replace();
+    this.status = 'DRAINING';
+    for (const task of this.tasks) task.stop('scale-in');
+    this.scaleTo(0);
+    this.context.after(millis(drainingFor), () => {
+      this.status = 'INACTIVE';
+      this.changed();
+    });
+  }
+
+  addRevision(taskDefinition: TaskDefinition, fates: Fates, createdAt: number = this.context.now()): Revision {
+    const revision = new Revision(this.context.digits(19, 10), taskDefinition, createdAt, fates);
+    this.revisions.push(revision);
+    return revision;
+  }
+
+  adopt(task: Task): void {
+    task.revision.tasks.push(task);
+    this.cluster.taskOwners.set(task.id, this);
+  }
+
+  /** All the changes of one instant share one pass of the scheduler. */
+  changed(): void {
+    this.cluster.history.invalidate(this);
+    if (this.settling) return;
+    this.settling = true;
+    this.context.after(0, () => {
+      this.settling = false;
+      this.forgetOldTasks();
+      this.scheduler.run();
+      this.cluster.history.record(this);
+    });
+  }
+
+  taskFailed(task: Task): void {
+    const { revision } = task;
+    if (revision.rolloutState === 'IN_PROGRESS' && revision.running.length === 0) revision.failedTasks++;
+    this.rollout?.taskFailed(task);
+  }
+
+  taskBecameHealthy(task: Task): void {
+    this.rollout?.taskBecameHealthy(task);
+  }
+
+  private newTaskDefinition(): TaskDefinition {
+    return this.cluster.taskDefinitions.register(this.spec.name, this.spec.healthCheck ?? false);
+  }
+
+  private record(rules: DeploymentRules, startedAt: number): Deployment {
+    const sources = this.sources.filter(
+      (source) => source.wanted.length > 0 || source === this.deployments.at(-1)?.destination,
+    );
+    const deployment = new Deployment(this.context.digits(21, 36), this.target, sources, rules, startedAt);
+    this.deployments.push(deployment);
+    return deployment;
+  }
+
+  private forgetOldTasks(): void {
+    const horizon = this.context.now() - STOPPED_TASK_MEMORY - this.context.faults.readLag;
+    const forgotten = (task: Task): boolean => task.stoppedAt !== undefined && task.stoppedAt < horizon;
+    for (const revision of this.revisions) {
+      for (const task of revision.tasks.filter(forgotten)) this.cluster.taskOwners.delete(task.id);
+      revision.tasks = revision.tasks.filter((task) => !forgotten(task));
+    }
+  }
+}

@@ -1,0 +1,184 @@
+import type * as Sdk from '@aws-sdk/client-ecs';
+import { breakerThreshold, type Counts, countsOf, type Deployment } from './deployment';
+import type { Revision } from './revision';
+import type { Service } from './service';
+import { MAXIMUM_PERCENT } from './service-scheduler';
+import type { Task } from './task';
+
+/** All that the API can tell of one service at one moment, in the SDK's shapes. */
+export interface Snapshot {
+  readonly service: Sdk.Service;
+  readonly deployments: readonly Sdk.ServiceDeployment[];
+  readonly revisions: readonly Sdk.ServiceRevision[];
+  /** By task id. */
+  readonly tasks: ReadonlyMap<string, { readonly task: Sdk.Task; readonly protection: Sdk.ProtectedTask }>;
+}
+
+const LAST_STATUS = { pending: 'PENDING', running: 'RUNNING', stopping: 'DEACTIVATING', stopped: 'STOPPED' } as const;
+
+const date = (time: number | undefined): Date | undefined => (time === undefined ? undefined : new Date(time));
+
+const revisionArn = (service: Service, revision: Revision): string =>
+  service.context.arn(`service-revision/${service.path}/${revision.number}`);
+
+const deploymentArn = (service: Service, deployment: Deployment): string =>
+  service.context.arn(`service-deployment/${service.path}/${deployment.id}`);
+
+function summary(service: Service, revision: Revision, counts: Counts | undefined): Sdk.ServiceRevisionSummary {
+  return {
+    arn: revisionArn(service, revision),
+    requestedTaskCount: counts?.requested,
+    runningTaskCount: counts?.running,
+    pendingTaskCount: counts?.pending,
+  };
+}
+
+function configuration({ rules, minimumHealthyPercent }: Deployment): Sdk.DeploymentConfiguration {
+  const { breaker = 'rollback', alarms = [], early } = rules;
+  return {
+    strategy: 'ROLLING',
+    maximumPercent: MAXIMUM_PERCENT,
+    minimumHealthyPercent,
+    deploymentCircuitBreaker: { enable: breaker !== 'off', rollback: breaker === 'rollback' },
+    alarms: { alarmNames: alarms.map(({ name }) => name), enable: alarms.length > 0, rollback: alarms.length > 0 },
+    // Real replies carry the object even when the feature is off.
+    earlySuccessCriteria: early
+      ? { enable: true, healthyPercent: early.percent, sourceServiceRevisionCleanup: early.cleanup }
+      : { enable: false },
+  };
+}
+
+function endField(service: Service, { status }: Deployment): 'finishedAt' | 'stoppedAt' | 'updatedAt' {
+  if (status === 'SUCCESSFUL') return 'finishedAt';
+  return status === 'STOPPED' ? 'stoppedAt' : service.context.assumptions.rollbackEndTime;
+}
+
+function describeDeployment(service: Service, deployment: Deployment): Sdk.ServiceDeployment {
+  const { rollback, endedAt, startedAt, rules } = deployment;
+  const counts = deployment.counts(service.desired);
+  return {
+    serviceDeploymentArn: deploymentArn(service, deployment),
+    serviceArn: service.arn,
+    clusterArn: service.cluster.arn,
+    createdAt: date(startedAt),
+    startedAt: date(startedAt),
+    updatedAt: date(endedAt ?? rollback?.startedAt ?? startedAt),
+    ...(endedAt !== undefined && { [endField(service, deployment)]: date(endedAt) }),
+    status: deployment.status,
+    statusReason: deployment.statusReason,
+    targetServiceRevision: summary(service, deployment.target, counts.get(deployment.target)),
+    sourceServiceRevisions: deployment.sources.map((source) => summary(service, source, counts.get(source))),
+    deploymentConfiguration: configuration(deployment),
+    deploymentCircuitBreaker: {
+      status: deployment.breakerStatus,
+      failureCount: deployment.consecutiveFailures,
+      threshold: breakerThreshold(deployment.frozen?.desired ?? service.desired),
+    },
+    alarms: {
+      status: deployment.alarmsStatus,
+      alarmNames: rules.alarms?.map(({ name }) => name),
+      triggeredAlarmNames: rules.alarms && deployment.triggeredAlarms,
+    },
+    rollback: rollback && {
+      reason: rollback.reason,
+      startedAt: date(rollback.startedAt),
+      serviceRevisionArn: revisionArn(service, rollback.to),
+    },
+  };
+}
+
+function describeService(service: Service): Sdk.Service {
+  const { target, spec, rollout } = service;
+  const latest = service.deployments.at(-1);
+  const sources = service.sources.filter((source) => source.tasks.some((task) => task.phase !== 'stopped')).reverse();
+  const shownIn = (list: 'deployments' | 'currentServiceRevisions'): Revision[] => {
+    if (service.status === 'INACTIVE') return [];
+    const shown = rollout?.ongoing || ['both', list].includes(service.context.assumptions.sourceShownIn);
+    return shown ? [target, ...sources] : [target];
+  };
+  const counts = (revision: Revision): Counts => countsOf(revision, revision === target ? service.desired : 0);
+  const total = (phase: Task['phase']): number => service.tasks.filter((task) => task.phase === phase).length;
+  return {
+    serviceArn: service.arn,
+    serviceName: spec.name,
+    clusterArn: service.cluster.arn,
+    status: service.status,
+    createdAt: date(service.createdAt),
+    desiredCount: service.desired,
+    runningCount: total('running'),
+    pendingCount: total('pending'),
+    taskDefinition: target.taskDefinition.arn,
+    schedulingStrategy: spec.schedulingStrategy ?? 'REPLICA',
+    deploymentController: { type: 'ECS' },
+    deploymentConfiguration: latest && configuration(latest),
+    currentServiceDeployment: rollout?.ongoing ? deploymentArn(service, rollout.deployment) : undefined,
+    currentServiceRevisions: shownIn('currentServiceRevisions').map((each) => summary(service, each, counts(each))),
+    deployments: shownIn('deployments').map((revision) => ({
+      id: revision.deploymentId,
+      status: revision === target ? 'PRIMARY' : revision.wanted.length > 0 ? 'ACTIVE' : 'DRAINING',
+      taskDefinition: revision.taskDefinition.arn,
+      desiredCount: counts(revision).requested,
+      runningCount: counts(revision).running,
+      pendingCount: counts(revision).pending,
+      failedTasks: revision.failedTasks,
+      createdAt: date(revision.createdAt),
+      updatedAt: date(revision.updatedAt),
+      rolloutState: revision.rolloutState,
+    })),
+    events: service.log.events,
+    tags: Object.entries(service.tags).map(([key, value]) => ({ key, value })),
+  };
+}
+
+function describeTask(service: Service, task: Task, taskArn: string): Sdk.Task {
+  const exited = task.phase === 'stopped' && task.startedAt !== undefined;
+  return {
+    taskArn,
+    clusterArn: service.cluster.arn,
+    taskDefinitionArn: task.revision.taskDefinition.arn,
+    group: `service:${service.spec.name}`,
+    startedBy: task.revision.deploymentId,
+    desiredStatus: task.wanted ? 'RUNNING' : 'STOPPED',
+    lastStatus: LAST_STATUS[task.phase],
+    healthStatus: task.health,
+    createdAt: date(task.createdAt),
+    startedAt: date(task.startedAt),
+    stoppingAt: date(task.stoppingAt),
+    stoppedAt: date(task.stoppedAt),
+    stopCode: task.stopped?.code,
+    stoppedReason: task.stopped?.reason,
+    containers: [
+      {
+        name: 'app',
+        lastStatus: task.phase === 'stopping' ? 'RUNNING' : LAST_STATUS[task.phase],
+        healthStatus: task.health,
+        exitCode: exited ? task.stopped?.exitCode : undefined,
+        reason: exited ? task.stopped?.containerReason : undefined,
+      },
+    ],
+  };
+}
+
+export function snapshotOf(service: Service): Snapshot {
+  return {
+    service: describeService(service),
+    // ECS erases a service's history with the service.
+    deployments:
+      service.status === 'INACTIVE' ? [] : service.deployments.map((each) => describeDeployment(service, each)),
+    revisions: service.revisions.map((revision) => ({
+      serviceRevisionArn: revisionArn(service, revision),
+      serviceArn: service.arn,
+      clusterArn: service.cluster.arn,
+      taskDefinition: revision.taskDefinition.arn,
+      createdAt: date(revision.createdAt),
+    })),
+    tasks: new Map(
+      service.tasks.map((task) => {
+        const taskArn = service.context.arn(`task/${service.cluster.name}/${task.id}`);
+        const expirationDate = date(task.protectedUntil);
+        const protection = { taskArn, protectionEnabled: expirationDate !== undefined, expirationDate };
+        return [task.id, { task: describeTask(service, task, taskArn), protection }];
+      }),
+    ),
+  };
+}

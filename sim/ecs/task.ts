@@ -1,0 +1,133 @@
+import type { HealthStatus } from '@aws-sdk/client-ecs';
+import { type Duration, millis } from '../duration';
+import type { Context } from './context';
+import type { Revision } from './revision';
+import { STOPS, type Stop, type StopKind } from './wording';
+
+/** What becomes of a task when nobody interferes. A step that takes `forever` waits for the story. */
+export interface Fate {
+  /** @default 20s */
+  readonly pendingFor?: Duration;
+  /** It stops this way instead of starting. */
+  readonly failsToStart?: StopKind;
+  /** From `RUNNING` to the first passed container health check. @default 40s */
+  readonly healthyAfter?: Duration;
+  readonly dies?: { readonly after: Duration; readonly of: StopKind };
+}
+
+export interface TaskOwner {
+  changed(): void;
+  taskFailed(task: Task): void;
+  taskBecameHealthy(task: Task): void;
+}
+
+const HEALTHY_WITHOUT_CHECK = millis('40s');
+const LONGEST_PROTECTION = millis('48h');
+
+export class Task {
+  readonly id: string;
+  readonly createdAt: number;
+  phase: 'pending' | 'running' | 'stopping' | 'stopped' = 'pending';
+  health: HealthStatus = 'UNKNOWN';
+  /** Counts toward the deployment's success. */
+  healthy = false;
+  startedAt?: number;
+  stoppingAt?: number;
+  stoppedAt?: number;
+  stopped?: Stop;
+  protectedUntil?: number;
+  /** The service scheduler overlooks it, for no reason that the API shows. */
+  lingers = false;
+  drainsFor: Duration = '30s';
+  private cancelProtectionTimer?: () => void;
+
+  constructor(
+    private readonly context: Context,
+    private readonly owner: TaskOwner,
+    readonly revision: Revision,
+    private readonly fate: Fate,
+    /** Makes a task that has been healthy since then. */
+    runningSince?: number,
+  ) {
+    this.id = context.digits(32, 16);
+    this.createdAt = runningSince ?? context.now();
+    if (runningSince === undefined) {
+      context.after(millis(fate.pendingFor ?? '20s'), () => this.start());
+      return;
+    }
+    this.phase = 'running';
+    this.startedAt = runningSince;
+    this.healthy = true;
+    if (revision.taskDefinition.healthCheck) this.health = 'HEALTHY';
+  }
+
+  /** Its desired status is `RUNNING`. */
+  get wanted(): boolean {
+    return this.phase === 'pending' || this.phase === 'running';
+  }
+
+  start(): void {
+    if (this.phase !== 'pending') return;
+    const { failsToStart, healthyAfter = '40s', dies } = this.fate;
+    if (failsToStart) {
+      this.stop(failsToStart);
+      return;
+    }
+    this.phase = 'running';
+    this.startedAt = this.context.now();
+    const wait = this.revision.taskDefinition.healthCheck ? millis(healthyAfter) : HEALTHY_WITHOUT_CHECK;
+    this.context.after(wait, () => this.becomeHealthy());
+    if (dies) this.context.after(millis(dies.after), () => this.stop(dies.of));
+    this.owner.changed();
+  }
+
+  becomeHealthy(): void {
+    if (this.phase !== 'running') return;
+    this.healthy = true;
+    if (this.revision.taskDefinition.healthCheck) this.health = 'HEALTHY';
+    this.owner.taskBecameHealthy(this);
+    this.owner.changed();
+  }
+
+  stop(kind: StopKind): void {
+    if (!this.wanted) return;
+    const stop: Stop = STOPS[kind];
+    const drains = stop.drains && this.phase === 'running';
+    this.stopped = { ...stop, reason: stop.reason.replace('DEPLOYMENT', this.revision.deploymentId) };
+    this.phase = 'stopping';
+    this.stoppingAt = this.context.now();
+    this.healthy = false;
+    if (kind === 'container-health') this.health = 'UNHEALTHY';
+    this.release();
+    if (drains) this.context.after(millis(this.drainsFor), () => this.finishStopping());
+    else this.finishStopping();
+    if (stop.code === 'TaskFailedToStart' || kind.endsWith('-health')) this.owner.taskFailed(this);
+  }
+
+  /** One grant lasts 48 hours at most, so `forever` is a worker that renews its grant every day. */
+  protect(period: Duration): void {
+    const renews = period === 'forever';
+    const length = renews ? LONGEST_PROTECTION : millis(period);
+    if (length > LONGEST_PROTECTION) throw new Error(`Task protection lasts 48 hours at most, not ${period}`);
+    this.cancelProtectionTimer?.();
+    this.protectedUntil = this.context.now() + length;
+    this.cancelProtectionTimer = renews
+      ? this.context.after(length / 2, () => this.protect(period))
+      : this.context.after(length, () => this.release());
+    this.owner.changed();
+  }
+
+  /** Ends protection and lingering, which leaves the task to the service scheduler. */
+  release(): void {
+    this.cancelProtectionTimer?.();
+    this.protectedUntil = undefined;
+    this.lingers = false;
+    this.owner.changed();
+  }
+
+  private finishStopping(): void {
+    this.phase = 'stopped';
+    this.stoppedAt = this.context.now();
+    this.owner.changed();
+  }
+}

@@ -1,0 +1,113 @@
+import { sinceT } from '../duration';
+import type { Json, PublishedMessage } from '../engine';
+import type { Playback } from '../world';
+import type { ExpectedMessage, ExpectedWatch, Scenario, Window } from './scenario';
+
+const LABELS = ['kind', 'state', 'severity', 'cause'] as const;
+
+const isWithin = (offset: number, { from, to }: Window): boolean => offset >= from && offset <= to;
+const span = ({ from, to }: Window): string => `${sinceT(from)} to ${sinceT(to)}`;
+const labelOf = (message: Partial<Record<(typeof LABELS)[number], string>>): string =>
+  LABELS.map((label) => message[label]).join(' ');
+const contains = (text: string, fragment: string | RegExp): boolean =>
+  typeof fragment === 'string' ? text.includes(fragment) : fragment.test(text);
+
+function* inWording(
+  { says = [], neverSays = [], ...expected }: ExpectedMessage,
+  { message }: PublishedMessage,
+): Iterable<string> {
+  for (const fragment of says) if (!contains(message, fragment)) yield `${labelOf(expected)} does not say ${fragment}`;
+  for (const fragment of neverSays) if (contains(message, fragment)) yield `${labelOf(expected)} says ${fragment}`;
+}
+
+function* inMessages(scenario: Scenario, { published, origin }: Playback): Iterable<string> {
+  const unmatched = new Set(published);
+  for (const expected of scenario.messages) {
+    const match = [...unmatched].find(
+      ({ attributes, at }) => labelOf(attributes) === labelOf(expected) && isWithin(at - origin, expected.when),
+    );
+    if (match) {
+      unmatched.delete(match);
+      yield* inWording(expected, match);
+    } else {
+      yield `missing message: ${labelOf(expected)}, ${span(expected.when)}`;
+    }
+  }
+  for (const { attributes, at } of unmatched)
+    yield `unexpected message: ${labelOf(attributes)}, ${sinceT(at - origin)}`;
+}
+
+/** An alert opens once under an id of its own, and nothing follows its end. */
+function* inAlertIds({ published }: Playback): Iterable<string> {
+  const lastStates = new Map<string | undefined, string | undefined>();
+  for (const { attributes } of published) {
+    const { alertId, state } = attributes;
+    const last = lastStates.get(alertId);
+    const inOrder = state === 'open' ? last === undefined : last === 'open' || last === 'reminder';
+    if (!alertId || !inOrder) yield `${labelOf(attributes)} follows ${last ?? 'nothing'} under alertId ${alertId}`;
+    lastStates.set(alertId, state);
+  }
+}
+
+function desiredCounts(watch: Json, { timeline }: Playback): unknown[] {
+  const counts = timeline.filter(({ watchId, entry }) => watchId === watch.watchId && entry === 'counts');
+  return counts.map(({ desired }) => desired).filter((desired, index, all) => desired !== all[index - 1]);
+}
+
+function* inWatch(expected: ExpectedWatch, index: number, playback: Playback): Iterable<string> {
+  const { origin } = playback;
+  const [watch = {}, ending] = [playback.watches[index], playback.endings[index]];
+  const { unprotected, completedAt, targetReachedAt, sourceGoneAt, closedAt, ...plain } = expected;
+  const wanted = { result: 'succeeded', cluster: 'prod', deploymentId: ending?.deploymentId, ...plain };
+  const found: Json = { outcome: 'open', ...watch, desiredCounts: desiredCounts(watch, playback) };
+  for (const [name, value] of Object.entries(wanted)) {
+    const [is, should] = [JSON.stringify(found[name]), JSON.stringify(value)];
+    if (is !== should) yield `watch ${index + 1}: ${name} is ${is}, not ${should}`;
+  }
+  const ended = ending && { from: ending.at - origin, to: ending.at - origin };
+  for (const [name, window] of Object.entries({
+    completedAt: completedAt ?? ended,
+    targetReachedAt,
+    sourceGoneAt,
+    closedAt,
+  })) {
+    const offset = Date.parse(String(watch[name])) - origin;
+    if (window && !isWithin(offset, window)) {
+      yield `watch ${index + 1}: ${name} is ${watch[name] ? sinceT(offset) : 'absent'}, not ${span(window)}`;
+    }
+  }
+  if (unprotected && !isWithin(Number(watch.unprotectedSeconds) * 1000, unprotected)) {
+    yield `watch ${index + 1}: unprotectedSeconds is ${watch.unprotectedSeconds}, not ${unprotected.from / 1000} to ${unprotected.to / 1000}`;
+  }
+}
+
+function* inWatches(scenario: Scenario, playback: Playback): Iterable<string> {
+  if (playback.watches.length !== scenario.watches.length) {
+    yield `${playback.watches.length} watches, not ${scenario.watches.length}`;
+    return;
+  }
+  for (const [index, expected] of scenario.watches.entries()) yield* inWatch(expected, index, playback);
+}
+
+function* inMachinery(scenario: Scenario, { violations, executions, watches, queued }: Playback): Iterable<string> {
+  const { deadLetters = 0, executionsAtLeast = 1 } = scenario;
+  for (const { message } of violations) yield `violation: ${message}`;
+  for (const { status, error, cause } of executions) {
+    if (status !== 'RUNNING' && status !== 'SUCCEEDED') yield `an execution ended ${status}: ${error} ${cause}`;
+  }
+  const running = executions.filter(({ status }) => status === 'RUNNING').length;
+  const open = watches.filter(({ outcome }) => outcome === undefined).length;
+  if (running > 0 !== open > 0) yield `${running} loops are running for ${open} open watches`;
+  if (executions.length < executionsAtLeast) yield `${executions.length} executions, not at least ${executionsAtLeast}`;
+  if (queued.length !== deadLetters) yield `${queued.length} dead letters, not ${deadLetters}`;
+}
+
+/** Every way in which what happened differs from what the scenario expects, in words. */
+export function discrepancies(scenario: Scenario, playback: Playback): string[] {
+  return [
+    ...inMessages(scenario, playback),
+    ...inAlertIds(playback),
+    ...inWatches(scenario, playback),
+    ...inMachinery(scenario, playback),
+  ];
+}

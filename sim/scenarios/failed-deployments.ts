@@ -1,0 +1,71 @@
+import type { DeploymentRules } from '../ecs/deployment';
+import { ordinarySuccess } from './openings';
+import { at, type ExpectedAlert, opens, resolves, type Scenario } from './scenario';
+
+const rolledBack = (cause: string): ExpectedAlert => ({ kind: 'deployment-failed', severity: 'warning', cause });
+const stuck: ExpectedAlert = { kind: 'deployment-failed', severity: 'critical', cause: 'image-pull' };
+
+function firstDeploymentFails(name: string, summary: string, breaker: DeploymentRules['breaker']): Scenario {
+  return {
+    name,
+    summary,
+    *story(ecs) {
+      const web = ecs.newService({ name: 'web', desired: 2 });
+      yield web.deploy({ breaker, fates: { failsToStart: 'image-pull' } });
+      yield '20m';
+      yield web.deploy();
+    },
+    lasts: '40m',
+    messages: [opens(stuck, at('0s'), { neverSays: [/--task-definition \S*web:1\b/] }), resolves(stuck, at('21m'))],
+    watches: [
+      { outcome: 'superseded', result: 'failed', closedAt: at('21m') },
+      { outcome: 'converged', closedAt: at('31m') },
+    ],
+  };
+}
+
+export const failedDeployments: Scenario[] = [
+  {
+    name: 'alarm-rolls-back',
+    summary: 'A good deployment is followed by one that trips an alarm, and ECS rolls back to the first',
+    *story(ecs) {
+      const alarm = ecs.alarms.create('web-5xx');
+      const web = yield* ordinarySuccess(ecs, 4, { alarms: [alarm] });
+      yield '20m';
+      const bad = web.deploy({ alarms: [alarm] });
+      yield '20m30s';
+      alarm.fire();
+      yield bad;
+      yield '25m';
+      alarm.clear();
+    },
+    lasts: '45m',
+    messages: [
+      opens(rolledBack('alarm'), at('21m', '2m'), { says: ['web-5xx'], neverSays: [/--task-definition \S*web:3\b/] }),
+    ],
+    watches: [
+      { outcome: 'converged', closedAt: at('10m') },
+      { outcome: 'converged', result: 'rolled-back', closedAt: at('31m', '2m') },
+    ],
+  },
+  {
+    name: 'breaker-rolls-back',
+    summary: 'New tasks cannot read their secret, and the circuit breaker rolls back',
+    *story(ecs) {
+      yield ecs.runningService({ name: 'web', desired: 4 }).deploy({ fates: { failsToStart: 'secrets' } });
+    },
+    lasts: '20m',
+    messages: [opens(rolledBack('secrets'), at('0s'))],
+    watches: [{ outcome: 'converged', result: 'rolled-back', closedAt: at('10m') }],
+  },
+  firstDeploymentFails(
+    'nothing-to-roll-back-to',
+    'A first deployment fails with nothing to roll back to, and the next succeeds',
+    'rollback',
+  ),
+  firstDeploymentFails(
+    'breaker-stops-deployment',
+    'A breaker that does not roll back stops a deployment, and the next succeeds',
+    'stop',
+  ),
+];

@@ -1,0 +1,26 @@
+import { alarms } from './alarms';
+import { cleanup } from './cleanup';
+import { failedDeployments } from './failed-deployments';
+import { failingTasks } from './failing-tasks';
+import { healthy } from './healthy';
+import type { Scenario } from './scenario';
+import { stalls } from './stalls';
+import { unreliableAws } from './unreliable-aws';
+
+export const GROUPS = {
+  'Healthy deployments': healthy,
+  Stalls: stalls,
+  'Failing tasks': failingTasks,
+  'Rollback alarms': alarms,
+  Cleanup: cleanup,
+  'Failed deployments': failedDeployments,
+  'Unreliable AWS': unreliableAws,
+} as const;
+
+export const SCENARIOS: readonly Scenario[] = Object.values(GROUPS).flat();
+
+export function scenarioNamed(name: string): Scenario {
+  const scenario = SCENARIOS.find((each) => each.name === name);
+  if (!scenario) throw new Error(`No scenario is named "${name}"`);
+  return scenario;
+}

@@ -1,0 +1,105 @@
+import { type Duration, millis } from '../duration';
+import type { Story } from '../story';
+
+/** Milliseconds from T, both ends included. */
+export interface Window {
+  readonly from: number;
+  readonly to: number;
+}
+
+export interface ExpectedAlert {
+  readonly kind: string;
+  readonly severity: 'info' | 'warning' | 'critical';
+  readonly cause: string;
+}
+
+export interface ExpectedMessage extends ExpectedAlert {
+  readonly state: 'open' | 'reminder' | 'resolved' | 'abandoned';
+  readonly when: Window;
+  readonly says?: readonly (string | RegExp)[];
+  readonly neverSays?: readonly (string | RegExp)[];
+}
+
+/** The record of one deployment. Its id and its success time are checked against the model's. */
+export interface ExpectedWatch {
+  /** `open` while it has none. */
+  readonly outcome: 'converged' | 'superseded' | 'scaled-to-zero' | 'deleted' | 'expired' | 'open';
+  /** @default succeeded */
+  readonly result?: 'succeeded' | 'rolled-back' | 'failed';
+  /** @default prod */
+  readonly cluster?: string;
+  readonly early?: boolean;
+  readonly alarmsProtected?: boolean;
+  readonly unprotected?: Window;
+  /** For a deployment with no record to tell it. */
+  readonly completedAt?: Window;
+  readonly targetReachedAt?: Window;
+  readonly sourceGoneAt?: Window;
+  readonly closedAt?: Window;
+  /** The desired counts on its timeline, in order. */
+  readonly desiredCounts?: readonly number[];
+}
+
+export interface Scenario {
+  readonly name: string;
+  readonly summary: string;
+  /** CDK context for the stack. */
+  readonly settings?: Record<string, string>;
+  readonly story: Story;
+  /** How long past T it is played. */
+  readonly lasts: Duration;
+  /** Every SNS message; any other is a fault. */
+  readonly messages: readonly ExpectedMessage[];
+  /** One for each deployment that ends, in order. */
+  readonly watches: readonly ExpectedWatch[];
+  /** @default 0 */
+  readonly deadLetters?: number;
+  readonly executionsAtLeast?: number;
+}
+
+/** At `time`, or up to `slack` later: a minute covers a deadline, or one poll early in the guard window. */
+export function at(time: Duration, slack: Duration = '1m'): Window {
+  return { from: millis(time), to: millis(time) + millis(slack) };
+}
+
+export function exactly(time: Duration): Window {
+  return at(time, '0s');
+}
+
+/** The longest wait between polls when only the cleanup is left, with a minute to spare. */
+export const CLEANUP_POLL: Duration = '46m';
+
+type Wording = Pick<ExpectedMessage, 'says' | 'neverSays'>;
+
+const message =
+  (state: ExpectedMessage['state']) =>
+  (alert: ExpectedAlert, when: Window, wording: Wording = {}): ExpectedMessage => ({
+    ...alert,
+    state,
+    when,
+    ...wording,
+  });
+
+export const opens = message('open');
+export const reminds = message('reminder');
+export const resolves = message('resolved');
+export const isAbandoned = message('abandoned');
+
+/** Each reminder counts from the message before it, so each can add a minute of lateness. */
+export function remindsEvery(
+  period: Duration,
+  times: number,
+  { kind, severity, cause, when }: ExpectedMessage,
+): ExpectedMessage[] {
+  return Array.from({ length: times }, (_, index) => {
+    const shift = (index + 1) * millis(period);
+    return reminds(
+      { kind, severity, cause },
+      { from: when.from + shift, to: when.to + shift + (index + 1) * millis('1m') },
+    );
+  });
+}
+
+export function gapNotice(cause: string, when: Window = at('5m')): ExpectedMessage {
+  return opens({ kind: 'unprotected-gap', severity: 'info', cause }, when);
+}

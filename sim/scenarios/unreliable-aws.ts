@@ -1,0 +1,121 @@
+import { early, eightOfTenStarted, ordinarySuccess, startPending } from './openings';
+import { at, type ExpectedAlert, exactly, gapNotice, opens, resolves, type Scenario } from './scenario';
+import { capacityStall } from './stalls';
+
+const blind: ExpectedAlert = { kind: 'blind', severity: 'warning', cause: 'permissions' };
+const stall: ExpectedAlert = { kind: 'stall', severity: 'warning', cause: 'capacity' };
+
+export const unreliableAws: Scenario[] = [
+  {
+    ...capacityStall,
+    name: 'event-arrives-three-times',
+    summary: 'The success event of a deployment that stalls arrives three times, once an hour late',
+    *story(ecs) {
+      ecs.faults.deliverEventsAfter('0s', '5s', '1h');
+      yield* capacityStall.story(ecs);
+    },
+    lasts: '80m',
+  },
+  {
+    ...capacityStall,
+    name: 'event-arrives-late',
+    summary: 'The success event is 3 minutes late, and deadlines still count from the success',
+    *story(ecs) {
+      ecs.faults.deliverEventsAfter('3m');
+      yield* capacityStall.story(ecs);
+    },
+  },
+  {
+    name: 'reads-lag-behind-the-event',
+    summary: 'For 2 minutes after the success event, ECS still shows the deployment in progress',
+    *story(ecs) {
+      ecs.lagReads('2m');
+      yield* ordinarySuccess(ecs, 4);
+    },
+    lasts: '25m',
+    messages: [],
+    watches: [{ outcome: 'converged', early: false, unprotected: exactly('0s') }],
+  },
+  {
+    name: 'no-deployment-record',
+    summary: 'ECS has no record of a deployment that stalls, so its counts are watched alone',
+    *story(ecs) {
+      ecs.faults.deploymentRecordsHidden = true;
+      yield* capacityStall.story(ecs);
+    },
+    lasts: '50m',
+    // The watchdog may look for the record for 5 minutes before it goes without.
+    messages: [gapNotice('capacity', at('5m', '6m')), opens(stall, at('10m', '7m')), resolves(stall, at('30m20s'))],
+    watches: [{ outcome: 'converged', completedAt: at('0s', '6m') }],
+  },
+  {
+    name: 'short-arn-names-no-cluster',
+    summary: 'The event has a short ARN and no cluster, and the default cluster has a service of the same name',
+    *story(ecs) {
+      ecs.runningService({ name: 'web', cluster: 'default', desired: 2, shortArn: true });
+      const web = ecs.runningService({ name: 'web', cluster: 'legacy', desired: 10, shortArn: true });
+      web.runShort({ of: 'capacity', room: 7 });
+      yield web.deploy({ early: early(70) });
+    },
+    lasts: '15m',
+    messages: [gapNotice('capacity'), opens(stall, at('10m'), { says: ['legacy'] })],
+    watches: [{ outcome: 'open', cluster: 'legacy', early: true }],
+  },
+  {
+    name: 'throttled-for-five-minutes',
+    summary: 'ECS throttles every read for 5 minutes, in which the last tasks start',
+    *story(ecs) {
+      const web = yield* eightOfTenStarted(ecs);
+      yield '1m';
+      ecs.faults.throttle('ecs:*', '5m');
+      yield '3m';
+      startPending(web);
+    },
+    lasts: '25m',
+    messages: [],
+    watches: [{ outcome: 'converged', unprotected: exactly('3m') }],
+  },
+  {
+    name: 'denied-for-an-hour',
+    summary: 'ECS denies access for an hour, in which the last tasks start',
+    *story(ecs) {
+      const web = yield* eightOfTenStarted(ecs);
+      yield '1m';
+      ecs.faults.deny('ecs:*', '1h');
+      yield '3m';
+      startPending(web);
+    },
+    lasts: '90m',
+    messages: [
+      opens(blind, at('16m', '2m'), { says: ['AccessDenied', 'ecs:DescribeServices'] }),
+      resolves(blind, at('61m', '1m30s')),
+    ],
+    watches: [{ outcome: 'converged', unprotected: exactly('3m'), closedAt: at('61m', '12m') }],
+  },
+  {
+    name: 'stall-with-tasks-unreadable',
+    summary: 'Tasks cannot be listed, which does not hold back a stall that the counts show',
+    *story(ecs) {
+      ecs.faults.deny('ecs:ListTasks', '1h');
+      yield* capacityStall.story(ecs);
+    },
+    lasts: '20m',
+    messages: [gapNotice('capacity'), opens(stall, at('10m')), opens(blind, at('15m'), { says: ['ecs:ListTasks'] })],
+    watches: [{ outcome: 'open', early: true }],
+  },
+  {
+    ...capacityStall,
+    name: 'malformed-event',
+    summary: 'An event that names no service goes to the dead-letter queue, and an open watch carries on',
+    *story(ecs) {
+      ecs.context.after(3 * 60_000, () =>
+        ecs.context.emit('ECS Deployment State Change', ['not-an-arn'], {
+          eventName: 'SERVICE_DEPLOYMENT_COMPLETED',
+          deploymentId: 7,
+        }),
+      );
+      yield* capacityStall.story(ecs);
+    },
+    deadLetters: 1,
+  },
+];

@@ -1,0 +1,16 @@
+import { scenarioNamed } from '../../sim/scenarios';
+import { testScenarios } from './runner';
+
+const WITH_A_SOURCE = ['deferred-source-drains', 'unprotected-task-stays', 'forced-deployment-stays-mixed'];
+const ROLLBACKS = ['alarm-rolls-back', 'breaker-rolls-back'];
+
+describe.each([
+  [{ sourceShownIn: 'deployments' }, WITH_A_SOURCE],
+  [{ sourceShownIn: 'currentServiceRevisions' }, WITH_A_SOURCE],
+  [{ rollbackId: 'new' }, ROLLBACKS],
+  [{ rollbackEndTime: 'stoppedAt' }, [...ROLLBACKS, 'nothing-to-roll-back-to']],
+  [{ rollbackEndTime: 'updatedAt' }, [...ROLLBACKS, 'nothing-to-roll-back-to']],
+  [{ cleanupCountedFrom: 'startedAt' }, ['two-week-protected-cleanup']],
+] as const)('if %j', (assumptions, names) => {
+  testScenarios(names.map(scenarioNamed), { assumptions });
+});

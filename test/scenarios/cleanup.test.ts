@@ -1,0 +1,4 @@
+import { GROUPS } from '../../sim/scenarios';
+import { testScenarios } from './runner';
+
+testScenarios(GROUPS.Cleanup);

@@ -1,0 +1,82 @@
+import { millis } from '../../sim/duration';
+import { Account } from '../../sim/ecs/account';
+import { endpointsOf } from '../../sim/ecs/api';
+import { crashLoop } from '../../sim/scenarios/failing-tasks';
+import { capacityStall } from '../../sim/scenarios/stalls';
+import { standalone } from '../../sim/standalone';
+import { Telling } from '../../sim/story';
+import { play } from '../../sim/world';
+
+function pathsIn(value, path) {
+  if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, path));
+  if (typeof value !== 'object' || value instanceof Date) return [];
+  return Object.entries(value)
+    .filter(([, field]) => field !== undefined)
+    .flatMap(([name, field]) => [`${path}.${name}`, ...pathsIn(field, `${path}.${name}`)]);
+}
+
+/** Every field that the model's replies have, 3 minutes into a story. */
+function fieldsOf(scenario, service) {
+  const world = standalone();
+  const account = new Account(world);
+  new Telling(scenario.story, account);
+  world.runUntil(world.scheduler.now() + millis('3m'));
+  const { ecs } = endpointsOf(account);
+  const fields = [];
+  const read = (operation, input) => {
+    const reply = ecs.handle(operation, input);
+    fields.push(...pathsIn(reply, operation));
+    return reply;
+  };
+  const cluster = 'prod';
+  const [{ taskDefinition, currentServiceRevisions }] = read('DescribeServices', {
+    cluster,
+    services: [service],
+  }).services;
+  const { serviceDeployments } = read('ListServiceDeployments', { cluster, service });
+  read('DescribeServiceDeployments', {
+    serviceDeploymentArns: serviceDeployments.map((each) => each.serviceDeploymentArn),
+  });
+  read('DescribeServiceRevisions', { serviceRevisionArns: currentServiceRevisions.map((each) => each.arn) });
+  read('DescribeTaskDefinition', { taskDefinition });
+  for (const desiredStatus of ['RUNNING', 'STOPPED']) {
+    read('DescribeTasks', {
+      cluster,
+      tasks: read('ListTasks', { cluster, serviceName: service, desiredStatus }).taskArns,
+    });
+  }
+  return [...new Set(fields)];
+}
+
+describe.each([
+  {
+    kind: 'stall',
+    // A short deadline saves polls, of which these runs make thousands.
+    scenario: { ...capacityStall, settings: { 'watchdog:stallAfter': '1m' } },
+    service: 'search',
+    soleEvidence: ['DescribeServices.services'],
+  },
+  {
+    kind: 'tasks-failing',
+    scenario: crashLoop,
+    service: 'web',
+    soleEvidence: ['DescribeServices.services', 'ListTasks.taskArns', 'DescribeTasks.tasks'],
+  },
+])('$kind is still sent', ({ kind, scenario, service, soleEvidence }) => {
+  test.each(fieldsOf(scenario, service).filter((field) => !soleEvidence.includes(field)))(
+    'without %s',
+    async (field) => {
+      const playFor = (lasts) =>
+        play({ ...scenario, lasts }, { prepare: (account) => account.faults.dropField(field) });
+      const alerted = ({ published }) => published.some(({ attributes }) => attributes.kind === kind);
+      // Without a field that confirms the event, the loop looks on for 5 minutes before it opens a watch.
+      const prompt = await playFor('2m');
+      const playback = alerted(prompt) ? prompt : await playFor('9m');
+
+      expect(playback.published.map(({ attributes }) => `${attributes.kind} ${attributes.state}`)).toContain(
+        `${kind} open`,
+      );
+      expect(playback.executions.filter(({ error }) => error)).toEqual([]);
+    },
+  );
+});

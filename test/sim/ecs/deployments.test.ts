@@ -1,0 +1,138 @@
+import { SCENARIOS } from '../../../sim/scenarios';
+import { afterTheFirst, DEFERRED, early, startPending } from '../../../sim/scenarios/openings';
+import { Telling } from '../../../sim/story';
+import { modelAlone } from './model-alone';
+
+test.each([
+  [2, 50, 1],
+  [3, 50, 2],
+  [10, 80, 8],
+  [100, 90, 90],
+])('%i tasks at %i%% succeed with %i healthy, and no fewer', (desired, percent, needed) => {
+  const { account, pass } = modelAlone();
+  const web = account.runningService({ name: 'web', desired });
+  const deployment = web.deploy({ early: early(percent), fates: afterTheFirst(needed - 1) });
+  pass('10m');
+  expect(deployment.status).toBe('IN_PROGRESS');
+  web.target.pending[0].start();
+  pass('2m');
+  expect(deployment.status).toBe('SUCCESSFUL');
+});
+
+test('the record freezes at success while the service stays live', () => {
+  const { account, pass, record, service } = modelAlone();
+  const web = account.runningService({ name: 'web', desired: 10 });
+  const deployment = web.deploy({ early: early(80), fates: afterTheFirst(8) });
+  pass('5m');
+  startPending(web);
+  pass('1m');
+  expect(record(deployment)).toMatchObject({
+    targetServiceRevision: { runningTaskCount: 8, pendingTaskCount: 2 },
+    deploymentCircuitBreaker: { status: 'MONITORING_COMPLETE' },
+  });
+  expect(service().deployments).toMatchObject([{ status: 'PRIMARY', runningCount: 10 }]);
+});
+
+test('a stopping task leaves the counts at once, and the API an hour after it stops', () => {
+  const { account, pass, service, taskArns, call } = modelAlone();
+  const web = account.runningService({ name: 'web', desired: 1 });
+  web.tasks[0].drainsFor = '2h';
+  web.deploy();
+  pass('1h');
+  const input = { cluster: 'prod', tasks: taskArns('STOPPED') };
+  expect(service().runningCount).toBe(1);
+  expect(call('DescribeTasks', input).tasks).toMatchObject([{ lastStatus: 'DEACTIVATING' }]);
+  pass('2h');
+  expect(call('DescribeTasks', input).tasks).toMatchObject([{ lastStatus: 'STOPPED' }]);
+  pass('2m');
+  expect(call('DescribeTasks', input)).toEqual({ tasks: [], failures: [{ arn: input.tasks[0], reason: 'MISSING' }] });
+  expect(taskArns('STOPPED')).toEqual([]);
+});
+
+test.each([
+  ['finishedAt', '14d30s', 1],
+  ['finishedAt', '14d2m', 2],
+  ['startedAt', '14d30s', 2],
+])(
+  'with cleanup counted from %s, a release %s after the start leaves %i running',
+  (cleanupCountedFrom, wait, running) => {
+    const { account, pass, service } = modelAlone({ cleanupCountedFrom });
+    const web = account.runningService({ name: 'web', desired: 1 });
+    const [worker] = web.tasks;
+    worker.protect('forever');
+    web.deploy({ early: DEFERRED });
+    pass(wait);
+    worker.release();
+    pass('1h');
+    expect(service().runningCount).toBe(running);
+  },
+);
+
+test.each([
+  ['both', 2, 2],
+  ['deployments', 2, 1],
+  ['currentServiceRevisions', 1, 2],
+])('a deferred source can be shown in %s', (sourceShownIn, deployments, revisions) => {
+  const { account, pass, service } = modelAlone({ sourceShownIn });
+  const web = account.runningService({ name: 'web', desired: 1 });
+  web.tasks[0].protect('1h');
+  web.deploy({ early: DEFERRED });
+  pass('5m');
+  expect([service().deployments.length, service().currentServiceRevisions.length]).toEqual([deployments, revisions]);
+});
+
+test.each([
+  ['success', 1],
+  ['steady-state', 0],
+])('the completed event can fire at %s', (completedEventAt, whileShort) => {
+  const { account, pass, completions } = modelAlone({ completedEventAt });
+  const web = account.runningService({ name: 'web', desired: 10 });
+  web.deploy({ early: early(80), fates: afterTheFirst(8) });
+  pass('5m');
+  expect(completions()).toHaveLength(whileShort);
+  startPending(web);
+  pass('5m');
+  expect(completions()).toHaveLength(1);
+});
+
+test.each([
+  ['reused', 'finishedAt', true],
+  ['new', 'stoppedAt', false],
+])('a rollback can complete a %s id and carry %s', (rollbackId, rollbackEndTime, same) => {
+  const { account, pass, completions, record } = modelAlone({ rollbackId, rollbackEndTime });
+  const web = account.runningService({ name: 'web', desired: 4 });
+  const { deploymentId } = web.target;
+  const deployment = web.deploy({ fates: { failsToStart: 'image-pull' } });
+  pass('10m');
+  expect(completions().map(({ detail }) => detail.deploymentId === deploymentId)).toEqual([same]);
+  expect(record(deployment).status).toBe('ROLLBACK_SUCCESSFUL');
+  expect(['finishedAt', 'stoppedAt'].filter((field) => record(deployment)[field])).toEqual([rollbackEndTime]);
+});
+
+test('alarms are ignored if one is firing at the start', () => {
+  const { account, pass } = modelAlone();
+  const [firing, later] = ['a', 'b'].map((name) => account.alarms.create(name));
+  firing.fire();
+  const deployment = account.runningService({ name: 'web', desired: 1 }).deploy({ alarms: [firing, later] });
+  later.fire();
+  pass('5m');
+  expect(deployment.status).toBe('SUCCESSFUL');
+});
+
+test('a service of 5,000 tasks deploys among 10,000 others', () => {
+  const { account, pass, service, completions } = modelAlone();
+  for (let index = 0; index < 10_000; index++) account.runningService({ name: `idle-${index}`, desired: 1 });
+  account.runningService({ name: 'web', desired: 5000 }).deploy();
+  pass('30d');
+  expect(completions()).toHaveLength(1);
+  expect(service().deployments).toMatchObject([{ runningCount: 5000 }]);
+});
+
+test.each(SCENARIOS.map((scenario) => [scenario.name, scenario]))('%s plays with no stack', (_name, scenario) => {
+  const { account, pass } = modelAlone();
+  const telling = new Telling(scenario.story, account);
+  pass('31d');
+  const ended = account.deployments.filter(({ endedAt, replaced }) => endedAt >= telling.origin && !replaced);
+  expect(telling.finished).toBe(true);
+  expect(ended).toHaveLength(scenario.watches.length);
+});
