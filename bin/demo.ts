@@ -1,0 +1,3 @@
+import { demoCommand } from '../cli/commands/demo';
+
+void demoCommand().parseAsync();
