@@ -38,3 +38,10 @@ export const DEPLOYMENT_EVENT = {
 
 /** The longest that one Check may run. */
 export const CHECK_TIMEOUT_SECONDS = 90;
+
+/** In the namespace `EcsWatchdog`. */
+export const METRIC = {
+  alertsOpened: 'AlertsOpened',
+  unprotectedSeconds: 'UnprotectedSeconds',
+  undelivered: 'Undelivered',
+} as const;

@@ -15,9 +15,12 @@ export class Clock {
   constructor(readonly now: number) {}
 
   reached(time: number): boolean {
-    if (time <= this.now) return true;
-    this.#deadline = Math.min(this.#deadline, time);
-    return false;
+    this.wakeAt(time);
+    return time <= this.now;
+  }
+
+  wakeAt(time: number): void {
+    if (time > this.now) this.#deadline = Math.min(this.#deadline, time);
   }
 
   get nextDeadline(): number {

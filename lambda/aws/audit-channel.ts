@@ -1,0 +1,66 @@
+import { PutCommand } from '@aws-sdk/lib-dynamodb';
+import type { Effect } from '../core/judge';
+import { TTL_ATTRIBUTE } from '../core/names';
+import type { Channel } from '../core/outbox';
+import { type Subject, subjectKey } from '../core/subject';
+import { DAY, SECOND } from '../core/time';
+import type { TimelineEntry, WatchRecord } from '../core/watch';
+import { conditionHeld, SCHEMA_VERSION, type Table } from './table';
+
+export function timelinePrefix(watchId: string | undefined): string {
+  return `timeline#${watchId ?? 'subject'}#`;
+}
+
+/** Writes a subject's watches and timelines, the items that people query. */
+export class AuditChannel implements Channel {
+  readonly name = 'audit';
+
+  constructor(
+    private readonly table: Table,
+    private readonly subject: Subject,
+    private readonly retention?: number,
+  ) {}
+
+  accepts(effect: Effect): boolean {
+    return effect.type !== 'message';
+  }
+
+  async deliver(effect: Effect, sequence: number): Promise<void> {
+    if (effect.type === 'message') return;
+    const item = effect.type === 'record' ? this.watchItem(effect.record) : this.timelineItem(effect.entry, sequence);
+    const write = new PutCommand({
+      TableName: this.table.name,
+      Item: { pk: subjectKey(this.subject), schemaVersion: SCHEMA_VERSION, sequence, ...item },
+      // A write that is repeated or overtaken must not put an older record over a newer one.
+      ConditionExpression: 'attribute_not_exists(pk) OR (#sequence < :sequence AND schemaVersion <= :version)',
+      ExpressionAttributeNames: { '#sequence': 'sequence' },
+      ExpressionAttributeValues: { ':sequence': sequence, ':version': SCHEMA_VERSION },
+    });
+    await conditionHeld(this.table.client.send(write));
+  }
+
+  private watchItem(record: WatchRecord): Record<string, unknown> {
+    return {
+      sk: `watch#${record.completedAt}#${record.watchId}`,
+      type: 'watch',
+      ...record,
+      month: record.completedAt.slice(0, 7),
+      live: record.outcome ? undefined : 'watch',
+      [TTL_ATTRIBUTE]: record.closedAt && this.expiry(record.closedAt, 0),
+    };
+  }
+
+  private timelineItem(entry: TimelineEntry, sequence: number): Record<string, unknown> {
+    return {
+      sk: `${timelinePrefix(entry.watchId)}${entry.at}#${String(sequence).padStart(9, '0')}`,
+      type: 'timeline',
+      ...entry,
+      // A watch can stay open for 30 days, and its timeline must not go before it does.
+      [TTL_ATTRIBUTE]: this.expiry(entry.at, 30 * DAY),
+    };
+  }
+
+  private expiry(from: string, margin: number): number | undefined {
+    return this.retention && Math.ceil((Math.max(Date.parse(from), Date.now()) + this.retention + margin) / SECOND);
+  }
+}

@@ -1,0 +1,94 @@
+import {
+  type Deployment,
+  type DeploymentConfiguration,
+  DescribeServicesCommand,
+  type Service as EcsService,
+} from '@aws-sdk/client-ecs';
+import type { Revision, Service, SuccessCriteria } from '../../core/service/observation';
+import { clip } from '../../core/words';
+import { deploymentIdOf } from '../arn';
+import { ifNotFound } from '../reader';
+import type { EcsSource } from '../sources';
+
+/** A service that is missing, or whose cluster is, is left out. */
+export function describeServices(
+  { ecs, reader }: EcsSource,
+  cluster: string,
+  names: readonly string[],
+): Promise<EcsService[]> {
+  const describe = async (batch: string[]): Promise<EcsService[]> => {
+    const { services = [], failures = [] } = await ecs.send(new DescribeServicesCommand({ cluster, services: batch }));
+    const refusal = failures.find(({ reason = 'MISSING' }) => reason !== 'MISSING');
+    if (refusal) throw new Error(`${refusal.reason} ${refusal.detail ?? ''}`.trim());
+    return services;
+  };
+  return reader.batches('ecs:DescribeServices', names, 10, describe).catch(ifNotFound([]));
+}
+
+/** The object can be present when early success is off. */
+export function criteriaOf(configuration: DeploymentConfiguration | undefined): SuccessCriteria | undefined {
+  const criteria = configuration?.earlySuccessCriteria;
+  return criteria?.enable === true
+    ? { healthyPercent: criteria.healthyPercent, cleanup: criteria.sourceServiceRevisionCleanup }
+    : undefined;
+}
+
+export function alarmNamesOf(configuration: DeploymentConfiguration | undefined): string[] {
+  return configuration?.alarms?.enable === false ? [] : (configuration?.alarms?.alarmNames ?? []);
+}
+
+const ROLLOUT = { IN_PROGRESS: 'in-progress', COMPLETED: 'completed', FAILED: 'failed' } as const;
+
+function toRevision(deployment: Deployment & { id: string }): Revision {
+  return {
+    id: deployment.id,
+    taskDefinition: deployment.taskDefinition,
+    createdAt: deployment.createdAt?.getTime(),
+    updatedAt: deployment.updatedAt?.getTime(),
+    running: deployment.runningCount,
+    pending: deployment.pendingCount,
+    rollout: deployment.rolloutState && ROLLOUT[deployment.rolloutState],
+    rolloutReason: deployment.rolloutStateReason && clip(deployment.rolloutStateReason, 600),
+  };
+}
+
+/** After a `DEFERRED` success the source may show in `deployments`, in `currentServiceRevisions`, or in both. */
+function revisionsOf({ deployments = [], currentServiceRevisions = [] }: EcsService): Revision[] {
+  const listed = deployments.flatMap((each) => (each.id ? [toRevision({ ...each, id: each.id })] : []));
+  const current = currentServiceRevisions.flatMap(({ arn, runningTaskCount: running, pendingTaskCount: pending }) => {
+    const id = deploymentIdOf(arn);
+    return id ? [{ id, running, pending }] : [];
+  });
+  const twin = (id: string): Revision | undefined => current.find((each) => each.id === id);
+  // If no number matches, the two lists name the same revisions differently, and the target would pass for a source.
+  if (listed.length > 0 && !listed.some(({ id }) => twin(id))) return listed;
+  return [
+    ...listed.map((each) => ({
+      ...each,
+      running: each.running ?? twin(each.id)?.running,
+      pending: each.pending ?? twin(each.id)?.pending,
+    })),
+    ...current.filter(({ id }) => !listed.some((each) => each.id === id)),
+  ];
+}
+
+export function toService(service: EcsService): Service {
+  const { deployments = [], events = [], deploymentConfiguration, status } = service;
+  const primary = deployments.find((each) => each.status === 'PRIMARY') ?? deployments.find((each) => !each.status);
+  const revisions = revisionsOf(service).map((each) =>
+    each.id === primary?.id ? { ...each, taskDefinition: each.taskDefinition ?? service.taskDefinition } : each,
+  );
+  return {
+    createdAt: service.createdAt?.getTime(),
+    deleted: status === 'DRAINING' || status === 'INACTIVE',
+    // A deployment's own desired count can lag the service's.
+    desired: service.desiredCount ?? primary?.desiredCount,
+    primary: revisions.find(({ id }) => id === primary?.id),
+    revisions,
+    criteria: criteriaOf(deploymentConfiguration),
+    alarmNames: alarmNamesOf(deploymentConfiguration),
+    events: events
+      .flatMap(({ message, createdAt }) => (message ? [{ message: clip(message, 700), at: createdAt?.getTime() }] : []))
+      .sort((a, b) => (b.at ?? 0) - (a.at ?? 0)),
+  };
+}

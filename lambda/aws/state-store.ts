@@ -1,0 +1,60 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { GetCommand, PutCommand } from '@aws-sdk/lib-dynamodb';
+import { type LoopState, newLoopState } from '../core/loop-state';
+import { type Subject, subjectKey } from '../core/subject';
+import { isoIfKnown } from '../core/time';
+import { assertReadable, conditionHeld, SCHEMA_VERSION, type Table } from './table';
+
+const SORT_KEY = 'state';
+/** A usual state is a few KB and stays readable in the console. A larger one is compressed, to stay far from 400 KB. */
+const COMPRESS_ABOVE = 32_000;
+
+export function decodeLoop(item: Record<string, unknown>): LoopState {
+  assertReadable(item);
+  const { body, version } = item;
+  const json = typeof body === 'string' ? body : gunzipSync(body as Uint8Array).toString();
+  return { ...JSON.parse(json), version: Number(version) };
+}
+
+/** Each subject's one state item. */
+export class StateStore {
+  constructor(private readonly table: Table) {}
+
+  async load(subject: Subject): Promise<LoopState> {
+    const Key = { pk: subjectKey(subject), sk: SORT_KEY };
+    const { Item } = await this.table.client.send(
+      new GetCommand({ TableName: this.table.name, Key, ConsistentRead: true }),
+    );
+    return Item ? decodeLoop(Item) : newLoopState(subject);
+  }
+
+  /** Gives the state as stored, or nothing if someone else has written since it was read. */
+  async save({ version, ...loop }: LoopState): Promise<LoopState | undefined> {
+    const json = JSON.stringify(loop);
+    const write = new PutCommand({
+      TableName: this.table.name,
+      Item: {
+        pk: subjectKey(loop.state.subject),
+        sk: SORT_KEY,
+        type: 'state',
+        schemaVersion: SCHEMA_VERSION,
+        version: version + 1,
+        live: loop.owner && 'loop',
+        dueAt: isoIfKnown(loop.dueAt),
+        body: json.length > COMPRESS_ABOVE ? gzipSync(json) : json,
+      },
+      ConditionExpression: 'attribute_not_exists(pk) OR version = :read',
+      ExpressionAttributeValues: { ':read': version },
+    });
+    return (await conditionHeld(this.table.client.send(write))) ? { ...loop, version: version + 1 } : undefined;
+  }
+
+  /** Applies a change that is right whatever the state is, reading again for as long as others get in first. */
+  async update(subject: Subject, change: (loop: LoopState) => LoopState, read?: LoopState): Promise<LoopState> {
+    for (let attempt = 0; attempt < 8; attempt += 1) {
+      const saved = await this.save(change(attempt === 0 && read ? read : await this.load(subject)));
+      if (saved) return saved;
+    }
+    throw new Error(`The state of ${subjectKey(subject)} kept changing while it was being updated.`);
+  }
+}

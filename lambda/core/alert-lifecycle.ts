@@ -1,0 +1,157 @@
+import {
+  type AlertBook,
+  type AlertKind,
+  type AlertMessage,
+  type Finding,
+  isAtLeast,
+  isOpen,
+  type MessageState,
+  type OpenAlert,
+  type Report,
+} from './alert';
+import type { Timing } from './settings/timing';
+import { type Subject, subjectLabel } from './subject';
+import { type Clock, DAY, iso } from './time';
+import { lasting } from './words';
+
+/** Everything that the lifecycle needs to know besides the alerts and the findings. */
+export interface AlertScope {
+  readonly subject: Subject;
+  /** The watch that the alerts belong to, and its number within the subject. */
+  readonly watch?: { readonly id: string; readonly serial: number };
+  readonly clock: Clock;
+  readonly timing: Timing;
+  readonly muted: boolean;
+}
+
+/** A step in an alert's life. A muted one is recorded and not sent. */
+export interface AlertChange {
+  readonly message: AlertMessage;
+  readonly muted: boolean;
+}
+
+/** Why the alerts' watch is closing. */
+export interface Ending {
+  readonly state: 'resolved' | 'abandoned';
+  readonly reason: string;
+}
+
+const SILENCED_BY: Partial<Record<AlertKind, readonly AlertKind[]>> = {
+  stall: ['tasks-failing'],
+  'unprotected-gap': ['tasks-failing', 'stall'],
+  'cleanup-stall': ['tasks-failing', 'stall', 'ceiling-reached', 'ceiling-near'],
+  'ceiling-near': ['ceiling-reached'],
+};
+
+/** Resolves, opens and reminds, in that order. Changes `book`. A closing watch opens nothing but notices. */
+export function advanceAlerts(
+  book: AlertBook,
+  findings: readonly Finding[],
+  scope: AlertScope,
+  ending?: Ending,
+): AlertChange[] {
+  const findingOf = (alert: OpenAlert): Finding | undefined => findings.find(({ kind }) => kind === alert.kind);
+  const changes = [...book.open].flatMap((alert) => {
+    const finding = findingOf(alert);
+    const end: Ending | undefined = finding?.cleared ? { state: 'resolved', reason: finding.cleared } : ending;
+    return end ? [endAlert(book, alert, finding, end, scope)] : [];
+  });
+
+  const live = findings.filter((finding) => !finding.cleared && (!ending || finding.notice));
+  const isSilenced = (kind: AlertKind): boolean =>
+    (SILENCED_BY[kind] ?? []).some(
+      (larger) => isOpen(book, larger) || live.some((each) => each.kind === larger && each.holds),
+    );
+  for (const finding of live) {
+    const alert = book.open.find(({ kind }) => kind === finding.kind);
+    const silenced = isSilenced(finding.kind);
+    if (alert) changes.push(...followAlert(alert, finding, silenced, scope));
+    else if (finding.holds && finding.notice) changes.push(...giveNotice(book, finding, silenced, scope));
+    else if (finding.holds && !silenced) changes.push(openAlert(book, finding, scope));
+  }
+  return changes;
+}
+
+function raise(book: AlertBook, finding: Finding, report: Report, { subject, watch, clock }: AlertScope): OpenAlert {
+  if (!book.raised.includes(finding.kind)) book.raised.push(finding.kind);
+  const stamp = iso(clock.now).replace(/[-:]|\.\d+/g, '');
+  return {
+    id: `${subject.type}/${subjectLabel(subject)}/${watch?.serial ?? 0}/${finding.kind}/${stamp}`,
+    kind: finding.kind,
+    severity: finding.severity,
+    cause: report.cause,
+    openedAt: clock.now,
+  };
+}
+
+function giveNotice(book: AlertBook, finding: Finding, silenced: boolean, scope: AlertScope): AlertChange[] {
+  if (book.endedAt[finding.kind] !== undefined) return [];
+  book.endedAt[finding.kind] = scope.clock.now;
+  if (silenced) return [];
+  const report = finding.report();
+  return [change(raise(book, finding, report, scope), 'open', report, scope.muted, scope)];
+}
+
+function openAlert(book: AlertBook, finding: Finding, scope: AlertScope): AlertChange {
+  const report = finding.report();
+  const alert = raise(book, finding, report, scope);
+  book.open.push(alert);
+  return scope.muted ? change(alert, 'open', report, true, scope) : send(alert, report, scope);
+}
+
+function followAlert(alert: OpenAlert, finding: Finding, silenced: boolean, scope: AlertScope): AlertChange[] {
+  if (isAtLeast(finding.severity, alert.severity)) alert.severity = finding.severity;
+  if (silenced || scope.muted) return [];
+  const { sent } = alert;
+  const due =
+    !sent || sent.severity !== alert.severity || scope.clock.reached(sent.at + remindEvery(alert, scope.timing));
+  return due ? [send(alert, finding.report(), scope)] : [];
+}
+
+function remindEvery({ kind, severity }: OpenAlert, timing: Timing): number {
+  // Past the ceiling nothing changes by the hour, and the alert can stay open for two more weeks.
+  if (kind === 'ceiling-reached') return DAY;
+  return severity === 'critical' ? timing.remindCritical : timing.remindWarning;
+}
+
+function send(alert: OpenAlert, report: Report, scope: AlertScope): AlertChange {
+  const { clock, timing } = scope;
+  const state = alert.sent ? 'reminder' : 'open';
+  alert.cause = report.cause;
+  alert.sent = { at: clock.now, severity: alert.severity, headline: report.headline };
+  clock.wakeAt(clock.now + remindEvery(alert, timing));
+  return change(alert, state, report, false, scope);
+}
+
+function endAlert(
+  book: AlertBook,
+  alert: OpenAlert,
+  finding: Finding | undefined,
+  end: Ending,
+  scope: AlertScope,
+): AlertChange {
+  const { now } = scope.clock;
+  book.open = book.open.filter((other) => other !== alert);
+  book.endedAt[alert.kind] = now;
+  const current = finding?.report();
+  const report: Report = {
+    headline: alert.sent?.headline ?? current?.headline ?? alert.kind,
+    summary: [end.reason, `The alert was open for ${lasting(now - alert.openedAt)}.`],
+    facts: current?.facts ?? [],
+    cause: alert.cause,
+    evidence: '',
+    quotes: [],
+    steps: end.state === 'abandoned' ? (current?.steps ?? []) : [],
+  };
+  // Whoever was told of a problem is told of its end, mute or no mute; nobody else is.
+  return change(alert, end.state, report, !alert.sent, scope);
+}
+
+function change(alert: OpenAlert, state: MessageState, report: Report, muted: boolean, scope: AlertScope): AlertChange {
+  const { id: alertId, kind, severity, openedAt } = alert;
+  const { subject, watch, clock } = scope;
+  return {
+    muted,
+    message: { alertId, kind, severity, state, subject, watchId: watch?.id, at: clock.now, openedAt, report },
+  };
+}

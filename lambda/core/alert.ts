@@ -1,0 +1,107 @@
+import type { Cause } from './causes';
+import type { Subject } from './subject';
+
+export const ALERT_KINDS = [
+  'unprotected-gap',
+  'alarm-in-gap',
+  'tasks-failing',
+  'stall',
+  'cleanup-stall',
+  'ceiling-near',
+  'ceiling-reached',
+  'deployment-failed',
+  'blind',
+] as const;
+export type AlertKind = (typeof ALERT_KINDS)[number];
+
+/** In rising order. */
+export const SEVERITIES = ['info', 'warning', 'critical'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export function isAtLeast(severity: Severity, floor: Severity): boolean {
+  return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(floor);
+}
+
+export type MessageState = 'open' | 'reminder' | 'resolved' | 'abandoned';
+
+/** The words after `aws`, unquoted and without `--region`. */
+export type AwsCommand = readonly [service: string, operation: string, ...arguments: string[]];
+
+export interface Step {
+  readonly text: string;
+  readonly commands: readonly AwsCommand[];
+}
+
+export interface Fact {
+  readonly label: string;
+  readonly text: string;
+}
+
+export interface Explanation {
+  readonly cause: Cause;
+  /** Introduces the quotes, or says why there are none. */
+  readonly evidence: string;
+  /** In ECS's or CloudWatch's own words. */
+  readonly quotes: readonly string[];
+}
+
+/** What an alert says, before any channel gives it a shape. */
+export interface Report extends Explanation {
+  /** Follows the subject's name: "stalled at 7 of 10 tasks". */
+  readonly headline: string;
+  readonly summary: readonly string[];
+  readonly facts: readonly Fact[];
+  readonly steps: readonly Step[];
+}
+
+/** What a rule makes of one kind of problem at one check. With neither `holds` nor `cleared`, nothing changes. */
+export interface Finding {
+  readonly kind: AlertKind;
+  readonly severity: Severity;
+  /** This check's evidence justifies opening the alert. */
+  readonly holds: boolean;
+  /** This check's evidence shows that the problem is over, and this says how. */
+  readonly cleared?: string;
+  /** A notice is sent once and is never open. */
+  readonly notice?: boolean;
+  report(): Report;
+}
+
+export interface OpenAlert {
+  readonly id: string;
+  readonly kind: AlertKind;
+  readonly openedAt: number;
+  severity: Severity;
+  cause: Cause;
+  /** The last message. Absent while the alert has only ever been muted. */
+  sent?: { readonly at: number; readonly severity: Severity; readonly headline: string };
+}
+
+/** The alerts of one watch, or those of the subject as a whole. */
+export interface AlertBook {
+  open: OpenAlert[];
+  /** When each kind last resolved or, for a notice, was dealt with. */
+  endedAt: Partial<Record<AlertKind, number>>;
+  /** The kinds that were ever raised, muted or not. */
+  raised: AlertKind[];
+}
+
+export function emptyBook(): AlertBook {
+  return { open: [], endedAt: {}, raised: [] };
+}
+
+export function isOpen(book: AlertBook, kind: AlertKind): boolean {
+  return book.open.some((alert) => alert.kind === kind);
+}
+
+export interface AlertMessage {
+  readonly alertId: string;
+  readonly kind: AlertKind;
+  readonly severity: Severity;
+  readonly state: MessageState;
+  readonly subject: Subject;
+  readonly watchId?: string;
+  readonly at: number;
+  readonly openedAt: number;
+  readonly report: Report;
+}

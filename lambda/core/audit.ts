@@ -1,0 +1,66 @@
+import type { AlertChange } from './alert-lifecycle';
+import { iso } from './time';
+import type { Counts, Outcome, TimelineEntry, WatchRecord } from './watch';
+
+/** The turns in a watch's life that machines are told of. */
+export type Milestone = 'opened' | 'target-reached' | 'closed';
+
+export function milestonesBetween(before: WatchRecord | undefined, after: WatchRecord): Milestone[] {
+  const passed: Milestone[] = [];
+  if (!before) passed.push('opened');
+  if (after.targetReachedAt && !before?.targetReachedAt) passed.push('target-reached');
+  if (after.outcome) passed.push('closed');
+  return passed;
+}
+
+export const CLOSING_REASON: Readonly<Record<Outcome, string>> = {
+  converged: 'The watch has converged.',
+  deleted: 'It was deleted, so the watch is closed.',
+  superseded: 'A newer deployment has ended and has its own watch.',
+  'scaled-to-zero': 'The desired count stayed at 0, so the watch is closed.',
+  expired: 'The watch has ended after 30 days and the problem has not. No more messages will come.',
+};
+
+export function openedEntry({
+  watchId,
+  completedAt,
+  deploymentId,
+  result,
+  early,
+  adopted,
+}: WatchRecord): TimelineEntry {
+  const what = result
+    ? `Deployment ${deploymentId} ${result.replace('-', ' ')}${early && result === 'succeeded' ? ' early' : ''}`
+    : 'An episode began';
+  return { watchId, at: completedAt, entry: 'opened', text: `${what}${adopted ? ' (adopted later)' : ''}.` };
+}
+
+export function progressEntries(before: WatchRecord | undefined, after: WatchRecord): TimelineEntry[] {
+  const { watchId, targetReachedAt, sourceGoneAt } = after;
+  const entries: TimelineEntry[] = [];
+  if (targetReachedAt && !before?.targetReachedAt) {
+    entries.push({ watchId, at: targetReachedAt, entry: 'target-reached', text: 'The target is full.' });
+  }
+  if (sourceGoneAt && !before?.sourceGoneAt && after.sources?.length) {
+    entries.push({ watchId, at: sourceGoneAt, entry: 'source-gone', text: 'The source is gone.' });
+  }
+  return entries;
+}
+
+export function countsEntry(watchId: string, counts: Counts, now: number): TimelineEntry {
+  const { desired, targetReady, targetRunning, targetPending, sourceRunning, sourceStopping } = counts;
+  const target = `Target ${targetReady} of ${desired} ready (${targetRunning} running, ${targetPending} pending)`;
+  const source = `source ${sourceRunning} running${sourceStopping > 0 ? `, ${sourceStopping} stopping` : ''}`;
+  return { watchId, at: iso(now), entry: 'counts', text: `${target}; ${source}.`, ...counts };
+}
+
+export function alertEntry({ message, muted }: AlertChange): TimelineEntry {
+  const { watchId, alertId, kind, severity, state, report } = message;
+  const text = `${kind} ${state} (${severity}${muted ? ', muted' : ''}): ${state === 'resolved' ? report.summary[0] : report.headline}`;
+  const { cause, quotes: evidence } = report;
+  return { watchId, at: iso(message.at), entry: 'alert', text, alertId, kind, severity, state, cause, evidence, muted };
+}
+
+export function closedEntry(watchId: string, outcome: Outcome, now: number): TimelineEntry {
+  return { watchId, at: iso(now), entry: 'closed', text: `Closed: ${outcome}.` };
+}

@@ -1,0 +1,95 @@
+export const CAUSES = [
+  'capacity',
+  'placement',
+  'quota',
+  'image-pull',
+  'secrets',
+  'task-start',
+  'crash',
+  'out-of-memory',
+  'health-check',
+  'deployment-limits',
+  'task-protection',
+  'still-stopping',
+  'daemon-rollout',
+  'permissions',
+  'throttling',
+  'alarm',
+  'unknown',
+] as const;
+export type Cause = (typeof CAUSES)[number];
+
+type Table<T> = readonly (readonly [RegExp, T])[];
+
+function firstMatch<T>(table: Table<T>, text: string): T | undefined {
+  return table.find(([fragment]) => fragment.test(text))?.[1];
+}
+
+// ECS's guide and its API word the same event differently, so these are short fragments.
+const SERVICE_EVENTS: Table<Cause> = [
+  [/capacity is unavailable|no container instances were found/i, 'capacity'],
+  [/no container instance met all of its requirements/i, 'placement'],
+  [/reached the limit on the number of|above your limit|capacity limit was exceeded/i, 'quota'],
+  [/CannotPullContainer/i, 'image-pull'],
+  [/Resource(Initialization|NotFound).*secret/is, 'secrets'],
+  [/unable to consistently start tasks|ResourceInitializationError/i, 'task-start'],
+  [/is unhealthy in \(?target-group|due to an unhealthy status|failed container health checks/i, 'health-check'],
+  [/because of the service deployment configuration/i, 'deployment-limits'],
+  [/tasks? under protection|number of protected tasks/i, 'task-protection'],
+  [/IAM permissions policies have been misconfigured|IAM trust relationship|unable to assume the role/i, 'permissions'],
+  [/operations are being throttled/i, 'throttling'],
+];
+
+export function causeOfEvent(message: string): Cause | undefined {
+  return firstMatch(SERVICE_EVENTS, message);
+}
+
+/** How a task stopped, in ECS's words. */
+export interface Stop {
+  readonly code?: string;
+  readonly reason?: string;
+  /** The containers that have an exit code or a reason, the most telling first. */
+  readonly containers: readonly { readonly name: string; readonly exitCode?: number; readonly reason?: string }[];
+}
+
+const BLAMELESS_CODES = ['SpotInterruption', 'TerminationNotice', 'UserInitiated', 'InfrastructureHealth'];
+const BLAMELESS_REASONS =
+  /scaling activity initiated by|spot task was interrupted|ECS is performing maintenance|host EC2 \(instance|task stopped by user|instance is in DRAINING|container instance (deregistration|draining)|availability.zone rebalancing|capacity is unavailable/i;
+
+const FAULTS: Table<Cause> = [
+  [/OutOfMemory/i, 'out-of-memory'],
+  [/failed [\w ]+ health checks/i, 'health-check'],
+  [/CannotPull\w*Error|image (manifest )?digest|resolve .*digest/i, 'image-pull'],
+  [/Resource(InitializationError|NotFoundException).*(secret|ssm)/is, 'secrets'],
+  [/ResourceInitializationError|Cannot(Start|Create)(Container|Volume)Error|ContainerRuntime\w*Error/i, 'task-start'],
+  [/essential container in task exited/i, 'crash'],
+];
+
+const FAULT_CODES: Readonly<Record<string, Cause>> = {
+  EssentialContainerExited: 'crash',
+  TaskFailedToStart: 'task-start',
+};
+
+/**
+ * The fault for which a task stopped, or nothing where the task was not to blame. The reason comes before the code, since
+ * `ServiceSchedulerInitiated` covers both scale-in and health-check kills. An exit code alone proves nothing.
+ */
+export function faultOf(stop: Stop): Cause | undefined {
+  if (BLAMELESS_CODES.includes(stop.code ?? '') || BLAMELESS_REASONS.test(stop.reason ?? '')) return undefined;
+  return (
+    causeOfFault([stop.reason, ...stop.containers.map(({ reason }) => reason)].join('\n')) ??
+    FAULT_CODES[stop.code ?? '']
+  );
+}
+
+export function causeOfFault(text: string): Cause | undefined {
+  return firstMatch(FAULTS, text);
+}
+
+export function describeStop({ code, reason, containers }: Stop): string[] {
+  const exits = containers.map(({ name, exitCode, reason: why }) => {
+    const exit = exitCode === undefined ? '' : ` exit code ${exitCode}`;
+    return `container ${name}:${exit}${why ? ` ${why}` : ''}`;
+  });
+  return [reason ?? code, ...exits].filter((line) => line !== undefined);
+}

@@ -1,0 +1,173 @@
+import type { AlertMessage } from './alert';
+import { type AlertChange, type AlertScope, advanceAlerts, type Ending } from './alert-lifecycle';
+import {
+  alertEntry,
+  CLOSING_REASON,
+  closedEntry,
+  countsEntry,
+  type Milestone,
+  milestonesBetween,
+  openedEntry,
+  progressEntries,
+} from './audit';
+import { blind, noteReads } from './blind';
+import type { Check, Observation, SubjectRules } from './rules';
+import type { Timing } from './settings/timing';
+import { Clock, DAY, iso, MINUTE, SECOND } from './time';
+import type { Outcome, SubjectState, TimelineEntry, Watch, WatchRecord } from './watch';
+
+/** Something that the outside world must learn. */
+export type Effect =
+  | { readonly type: 'message'; readonly message: AlertMessage }
+  | { readonly type: 'record'; readonly record: WatchRecord; readonly milestones: readonly Milestone[] }
+  | { readonly type: 'timeline'; readonly entry: TimelineEntry };
+
+export interface Judgement<W extends Watch = Watch, M = unknown> {
+  readonly state: SubjectState<W, M>;
+  readonly effects: readonly Effect[];
+  /** Absent when nothing is left to watch. */
+  readonly nextCheckAt?: number;
+}
+
+const WATCH_LIFETIME = 30 * DAY;
+/** Reads are eventually consistent, for up to minutes. */
+const NUDGE_PATIENCE = 5 * MINUTE;
+const MISSING_MEANS_DELETED = 5 * MINUTE;
+const WHILE_UNCONFIRMED = 25 * SECOND;
+const AFTER_FAILED_READ = MINUTE;
+
+/** Decides what one observation means. Pure: the same arguments give the same judgement, and none is changed. */
+export function judge<W extends Watch, M, O extends Observation>(
+  rules: SubjectRules<W, M, O>,
+  previous: SubjectState<W, M>,
+  observation: O,
+  timing: Timing,
+  now: number,
+): Judgement<W, M> {
+  const state: SubjectState<W, M> = JSON.parse(JSON.stringify(previous));
+  const check: Check<W, M, O> = { state, observation, timing, clock: new Clock(now) };
+  const scope: AlertScope = { subject: state.subject, clock: check.clock, timing, muted: false };
+
+  noteReads(state, observation, now);
+  if (observation.subject.ok) {
+    state.missingSince = observation.subject.value === undefined ? (state.missingSince ?? now) : undefined;
+  }
+  state.watches = [...state.watches, ...rules.discover(check)].sort((a, b) => a.completedAt - b.completedAt);
+  const newestId = state.watches.at(-1)?.id;
+  const effects = [...state.watches].flatMap((watch) => {
+    const before = previous.watches.find(({ id }) => id === watch.id);
+    return judgeWatch(rules, watch, before && recordOf(rules, before, state), check, scope);
+  });
+  dropStaleNudges(check);
+
+  const finished = state.watches.length === 0 && state.nudges.length === 0;
+  const unneeded: Ending = {
+    state: observation.subject.ok ? 'resolved' : 'abandoned',
+    reason: 'No watch is open any more.',
+  };
+  const blindness = advanceAlerts(state.alerts, [blind(check)], scope, finished ? unneeded : undefined);
+  effects.push(
+    ...blindness.flatMap(({ muted, message }) => alertEffects({ muted, message: { ...message, watchId: newestId } })),
+  );
+
+  if (!finished) return { state, effects, nextCheckAt: nextCheckAt(rules, check) };
+  state.failingReads = {};
+  state.missingSince = undefined;
+  return { state, effects };
+}
+
+function judgeWatch<W extends Watch, M, O extends Observation>(
+  rules: SubjectRules<W, M, O>,
+  watch: W,
+  before: WatchRecord | undefined,
+  check: Check<W, M, O>,
+  subjectScope: AlertScope,
+): Effect[] {
+  const { state, clock } = check;
+  const scope = { ...subjectScope, watch };
+  const { findings, settled, newCounts, outcome: ruled } = rules.assess(watch, check);
+  const expired = clock.reached(watch.openedAt + WATCH_LIFETIME);
+  const forced = isLongMissing(check) ? 'deleted' : ruled;
+  const converges =
+    settled && watch.alerts.open.every(({ kind }) => findings.some((each) => each.kind === kind && each.cleared));
+  const closing = forced ?? (expired && !converges ? 'expired' : undefined);
+
+  const changes = advanceAlerts(watch.alerts, findings, scope, closing && endingOf(closing));
+  const outcome = closing ?? (settled && watch.alerts.open.length === 0 ? 'converged' : undefined);
+  if (outcome) state.watches = state.watches.filter((other) => other !== watch);
+
+  const record = recordOf(rules, watch, state, outcome && { outcome, at: clock.now });
+  const entries = [
+    ...(before ? [] : [openedEntry(record)]),
+    ...(newCounts ? [countsEntry(watch.id, newCounts, clock.now)] : []),
+    ...progressEntries(before, record),
+  ];
+  const changed = JSON.stringify(before) !== JSON.stringify(record);
+  return [
+    ...entries.map(timeline),
+    ...changes.flatMap(alertEffects),
+    ...(outcome ? [timeline(closedEntry(watch.id, outcome, clock.now))] : []),
+    ...(changed ? [{ type: 'record', record, milestones: milestonesBetween(before, record) } as const] : []),
+  ];
+}
+
+function isLongMissing({ state, observation, clock }: Check<Watch, unknown, Observation>): boolean {
+  return (
+    observation.subject.ok &&
+    state.missingSince !== undefined &&
+    clock.reached(state.missingSince + MISSING_MEANS_DELETED)
+  );
+}
+
+function endingOf(outcome: Outcome): Ending {
+  return { state: outcome === 'expired' ? 'abandoned' : 'resolved', reason: CLOSING_REASON[outcome] };
+}
+
+/** A nudge outlives its patience while reads fail and no watch is open, or `blind` could never be said of it. */
+function dropStaleNudges({ state, clock }: Check<Watch, unknown, Observation>): void {
+  const unread = Object.keys(state.failingReads).length > 0;
+  state.nudges = state.nudges.filter(({ receivedAt, event }) => {
+    const patience = unread ? WATCH_LIFETIME : event ? NUDGE_PATIENCE : 0;
+    return !clock.reached(receivedAt + patience);
+  });
+}
+
+function nextCheckAt<W extends Watch, M, O extends Observation>(
+  rules: SubjectRules<W, M, O>,
+  { state, clock }: Check<W, M, O>,
+): number {
+  const waits = state.watches.map((watch) => rules.cadence(watch, clock.now));
+  if (Object.keys(state.failingReads).length > 0) waits.push(AFTER_FAILED_READ);
+  else if (state.nudges.length > 0) waits.push(WHILE_UNCONFIRMED);
+  if (state.missingSince !== undefined) waits.push(AFTER_FAILED_READ);
+  return Math.min(clock.nextDeadline, clock.now + Math.min(...waits));
+}
+
+function recordOf<W extends Watch, M, O extends Observation>(
+  rules: SubjectRules<W, M, O>,
+  watch: W,
+  { subject }: SubjectState<W, M>,
+  closed?: { outcome: Outcome; at: number },
+): WatchRecord {
+  return {
+    watchId: watch.id,
+    subjectType: subject.type,
+    cluster: subject.cluster,
+    subject: subject.name,
+    openedAt: iso(watch.openedAt),
+    completedAt: iso(watch.completedAt),
+    ...rules.record(watch, closed?.at),
+    alertsRaised: [...watch.alerts.raised],
+    alertsOpen: watch.alerts.open.map(({ kind }) => kind),
+    ...(closed && { outcome: closed.outcome, closedAt: iso(closed.at) }),
+  };
+}
+
+function timeline(entry: TimelineEntry): Effect {
+  return { type: 'timeline', entry };
+}
+
+function alertEffects(change: AlertChange): Effect[] {
+  const entry = timeline(alertEntry(change));
+  return change.muted ? [entry] : [entry, { type: 'message', message: change.message }];
+}

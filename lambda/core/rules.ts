@@ -1,0 +1,37 @@
+import type { Finding } from './alert';
+import type { Read } from './read';
+import type { Timing } from './settings/timing';
+import type { Clock } from './time';
+import type { Counts, Outcome, RecordDetails, SubjectState, Watch } from './watch';
+
+/** One check of one subject. Rules may change `state`, which is the judge's own copy. */
+export interface Check<W extends Watch, M, O> {
+  readonly state: SubjectState<W, M>;
+  readonly observation: O;
+  readonly timing: Timing;
+  readonly clock: Clock;
+}
+
+/** What a subject's rules make of one watch at one check. */
+export interface Assessment {
+  readonly findings: readonly Finding[];
+  /** Closes the watch whatever its alerts say. */
+  readonly outcome?: Exclude<Outcome, 'converged' | 'expired'>;
+  /** Nothing is left to wait for: the watch converges once no alert is open. */
+  readonly settled: boolean;
+  /** Given when they differ from the last check's. */
+  readonly newCounts?: Counts;
+}
+
+/** Reads by name. `subject` is the one without which no other is tried; its value is `undefined` for "not found". */
+export type Observation = { readonly subject: Read<unknown> } & Readonly<Record<string, Read<unknown> | undefined>>;
+
+/** All that a kind of subject brings to the judge. The loop, the alert lifecycle, `blind` and the records are shared. */
+export interface SubjectRules<W extends Watch, M, O extends Observation> {
+  /** Notes what has happened to the subject, drops the nudges that it confirms, and gives the watches to open. */
+  discover(check: Check<W, M, O>): W[];
+  assess(watch: W, check: Check<W, M, O>): Assessment;
+  /** How long the watch can go without a check, deadlines aside. */
+  cadence(watch: W, now: number): number;
+  record(watch: W, closedAt: number | undefined): RecordDetails;
+}

@@ -1,0 +1,138 @@
+/** The parts that every report on a service shares: its counts, and what to do about each cause. */
+
+import type { AwsCommand, Fact, Step } from '../alert';
+import type { Cause } from '../causes';
+import type { Subject } from '../subject';
+import { lasting, moment, shortName, some } from '../words';
+import { wasEarly } from './record';
+import type { LeftoverTask, ServiceCheck, ServiceWatch, WatchedRevision } from './state';
+
+export function nameOf({ taskDefinition, id }: WatchedRevision): string {
+  return taskDefinition ? shortName(taskDefinition) : id;
+}
+
+export function countFacts({ target, source, supersededAt }: ServiceWatch, { state }: ServiceCheck): Fact[] {
+  // A watch that has been superseded no longer follows its own target, so it shows the one that the service runs now.
+  const current =
+    supersededAt === undefined
+      ? target
+      : (state.watches.findLast((watch) => watch.supersededAt === undefined)?.target ?? target);
+  const { counts } = current;
+  const ready = counts && counts.ready !== counts.running ? ` (${counts.ready} healthy)` : '';
+  const numbers = counts
+    ? `${counts.running} running${ready}, ${counts.pending} pending, ${counts.desired} desired`
+    : 'not read';
+  const asOf = counts && current === target && supersededAt !== undefined ? ', until a newer deployment ended' : '';
+  const stopping = source.stopping > 0 ? `, ${source.stopping} stopping` : '';
+  const names = some([...new Set(source.revisions.map(nameOf))], 3);
+  return [
+    { label: 'Target', text: `${nameOf(current.revision)}  ${numbers}${asOf}` },
+    { label: 'Source', text: names ? `${names}  ${source.running} running${stopping}` : 'none' },
+  ];
+}
+
+export function taskFacts(tasks: readonly LeftoverTask[], total: number): Fact[] {
+  const statusOf = (task: LeftoverTask): string => {
+    if (task.stoppingSince !== undefined) return `stopping since ${moment(task.stoppingSince)}`;
+    if (task.protected)
+      return task.protectedUntil === undefined ? 'protected' : `protected until ${moment(task.protectedUntil)}`;
+    return task.protected === false ? 'running, not protected' : 'running';
+  };
+  const facts = tasks.map((task) => ({ label: 'Task', text: `${task.id}  ${statusOf(task)}` }));
+  return total > tasks.length && tasks.length > 0
+    ? [...facts, { label: 'Task', text: `and ${total - tasks.length} more` }]
+    : facts;
+}
+
+/** "The deployment succeeded early 12 minutes ago (90% rule)". */
+export function howItEnded(watch: ServiceWatch, now: number): string {
+  const ago = `${lasting(now - watch.completedAt)} ago`;
+  if (watch.result === 'rolled-back') return `The rollback ended ${ago}`;
+  if (!wasEarly(watch)) return `The deployment ${watch.result} ${ago}`;
+  const { healthyPercent = 100, cleanup } = watch.deployment.criteria ?? {};
+  const rules = [
+    healthyPercent < 100 ? `${healthyPercent}% rule` : '',
+    cleanup === 'DEFERRED' ? 'DEFERRED cleanup' : '',
+  ].filter(Boolean);
+  return `The deployment succeeded early ${ago}${rules.length > 0 ? ` (${rules.join(', ')})` : ''}`;
+}
+
+const REMEDY: Readonly<Record<Cause, string>> = {
+  capacity: 'Add capacity or another Availability Zone.',
+  placement: 'Free or add what the event names: CPU, memory, a host port or an attribute.',
+  quota: 'Raise the quota that the event names, or stop other tasks.',
+  'image-pull': "Check that the image exists and that the task's execution role and network can reach its registry.",
+  secrets: "Check that the secret exists and that the task's execution role and network can reach it.",
+  'task-start': 'Read why the tasks did not start.',
+  crash: "Read the container's logs.",
+  'out-of-memory': 'Give the container more memory, or find what uses it.',
+  'health-check': 'Find why the health check fails, and check its grace period.',
+  'deployment-limits': 'Raise maximumPercent or lower minimumHealthyPercent, so that ECS has room to move.',
+  'task-protection': 'Let the protected tasks finish, or release them.',
+  'still-stopping': 'Check the deregistration delay, stopTimeout and the agent on the host.',
+  'daemon-rollout': 'Let the daemon rollout finish replacing instances, or add capacity.',
+  permissions: 'Mend the role that the event names.',
+  throttling: 'Find what else is using up the rate limit.',
+  alarm: 'Look at what the alarm measures.',
+  unknown: "Read the service's events.",
+};
+
+export function describeService({ cluster, name }: Subject): AwsCommand {
+  return [
+    'ecs',
+    'describe-services',
+    '--cluster',
+    cluster,
+    '--services',
+    name,
+    '--query',
+    'services[0].[deployments,events[:10]]',
+  ];
+}
+
+export function describeTasks({ cluster }: Subject, ids: readonly string[]): AwsCommand {
+  return ['ecs', 'describe-tasks', '--cluster', cluster, '--tasks', ...ids];
+}
+
+export function remedy(cause: Cause, command: AwsCommand): Step {
+  return { text: REMEDY[cause], commands: [command] };
+}
+
+export function releaseTasks({ cluster }: Subject, tasks: readonly LeftoverTask[]): Step[] {
+  const ids = tasks.filter((task) => task.protected !== false && task.stoppingSince === undefined).map(({ id }) => id);
+  const command: AwsCommand = [
+    'ecs',
+    'update-task-protection',
+    '--cluster',
+    cluster,
+    '--tasks',
+    ...ids,
+    '--no-protection-enabled',
+  ];
+  return ids.length > 0 ? [{ text: 'If their work is done, release the protected tasks:', commands: [command] }] : [];
+}
+
+/** Never to a task definition that failed, or that is the one now running. */
+export function goBack({ result, target, source }: ServiceWatch, { state }: ServiceCheck): Step[] {
+  const failed = state.memory?.failedTaskDefinitions ?? [];
+  const previous = source.revisions.findLast(
+    ({ taskDefinition, unproven }) =>
+      taskDefinition &&
+      !unproven &&
+      taskDefinition !== target.revision.taskDefinition &&
+      !failed.includes(taskDefinition),
+  );
+  if (result !== 'succeeded' || !previous || !target.revision.taskDefinition) return [];
+  const { cluster, name } = state.subject;
+  const command: AwsCommand = [
+    'ecs',
+    'update-service',
+    '--cluster',
+    cluster,
+    '--service',
+    name,
+    '--task-definition',
+    nameOf(previous),
+  ];
+  return [{ text: 'Or go back to the previous task definition:', commands: [command] }];
+}

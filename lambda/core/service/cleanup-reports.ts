@@ -1,0 +1,109 @@
+/** What the alerts about leftover source tasks say. */
+
+import type { AwsCommand, Explanation, Report, Step } from '../alert';
+import { count, lasting, moment } from '../words';
+import { countFacts, describeService, describeTasks, howItEnded, releaseTasks, remedy, taskFacts } from './advice';
+import type { ServiceCheck, ServiceWatch, SourceTrack } from './state';
+
+/** Which of the cleanup's limits has passed. */
+export type Overdue = 'stopping' | 'idle' | 'lingering';
+
+function explain(
+  { protectedCount, stopping, running, sample }: SourceTrack,
+  overdue: Overdue | undefined,
+): Explanation {
+  if (overdue === 'stopping' || (running === 0 && stopping > 0)) {
+    return {
+      cause: 'still-stopping',
+      evidence: `ECS has told ${count(stopping, 'task')} to stop, and still shows no STOPPED.`,
+      quotes: [],
+    };
+  }
+  if (overdue !== 'idle' && protectedCount > 0) {
+    return {
+      cause: 'task-protection',
+      evidence: `ECS shows scale-in protection on ${count(protectedCount, 'task')}.`,
+      quotes: [],
+    };
+  }
+  const idle = sample.some((task) => task.protected === false);
+  const evidence = idle
+    ? 'ECS has not stopped a task that is neither protected nor stopping.'
+    : 'What keeps the tasks could not be read.';
+  return { cause: 'unknown', evidence, quotes: [] };
+}
+
+function steps({ source }: ServiceWatch, { state: { subject } }: ServiceCheck, { cause }: Explanation): Step[] {
+  const { sample, running, stopping } = source;
+  const stoppable = sample.filter((task) => task.stoppingSince === undefined);
+  const stop = stoppable.map(({ id }): AwsCommand => ['ecs', 'stop-task', '--cluster', subject.cluster, '--task', id]);
+  const list = source.revisions
+    .slice(0, 3)
+    .map(({ id }): AwsCommand => ['ecs', 'list-tasks', '--cluster', subject.cluster, '--started-by', id]);
+  const look =
+    cause === 'unknown' || sample.length === 0
+      ? describeService(subject)
+      : describeTasks(
+          subject,
+          sample.map(({ id }) => id),
+        );
+  return [
+    remedy(cause, look),
+    ...(running + stopping > sample.length ? [{ text: 'List all the source tasks:', commands: list }] : []),
+    ...releaseTasks(subject, sample),
+    ...(stop.length > 0 ? [{ text: 'To end them now, with whatever work they hold:', commands: stop }] : []),
+  ];
+}
+
+function sourceReport(
+  watch: ServiceWatch,
+  check: ServiceCheck,
+  overdue: Overdue | undefined,
+): Omit<Report, 'headline' | 'summary'> {
+  const { source } = watch;
+  const explanation = explain(source, overdue);
+  return {
+    facts: [...countFacts(watch, check), ...taskFacts(source.sample, source.running + source.stopping)],
+    ...explanation,
+    steps: steps(watch, check, explanation),
+  };
+}
+
+function leftovers({ source }: ServiceWatch): string {
+  return count(source.running + source.stopping, 'old task');
+}
+
+export function cleanupReport(watch: ServiceWatch, check: ServiceCheck, overdue: Overdue | undefined): Report {
+  const { timing, clock } = check;
+  const why: Record<Overdue, string> = {
+    stopping: `A source task has been stopping for over ${lasting(timing.stoppingStallAfter)}.`,
+    idle: `The source has not shrunk for ${lasting(timing.cleanupStallAfter)}, though nothing protects it.`,
+    lingering:
+      'One grant of task protection lasts 48 hours at most, so a task that is protected for longer is renewing it.',
+  };
+  return {
+    headline: `still has ${leftovers(watch)} ${lasting(clock.now - watch.completedAt)} after its deployment`,
+    summary: [
+      `${howItEnded(watch, clock.now)} and the old revision is still there.`,
+      ...(overdue ? [why[overdue]] : []),
+    ],
+    ...sourceReport(watch, check, overdue),
+  };
+}
+
+export function ceilingReport(watch: ServiceWatch, check: ServiceCheck, ceilingAt: number): Report {
+  const { now } = check.clock;
+  const reached = now >= ceilingAt;
+  return {
+    headline: reached
+      ? `has ${leftovers(watch)} that ECS has stopped cleaning up`
+      : `has ${leftovers(watch)} that ECS will soon stop cleaning up`,
+    summary: [
+      `${howItEnded(watch, now)} and the old revision is still there.`,
+      reached
+        ? `ECS tries a DEFERRED cleanup for 14 days, which ended at ${moment(ceilingAt)}. These tasks now run until someone stops them.`
+        : `ECS tries a DEFERRED cleanup for 14 days, which end at ${moment(ceilingAt)}. After that the tasks run until someone stops them.`,
+    ],
+    ...sourceReport(watch, check, undefined),
+  };
+}

@@ -1,0 +1,194 @@
+/** Turns deployments that have ended into watches. */
+
+import { failed, known } from '../read';
+import { iso, MINUTE } from '../time';
+import { newWatch, type Result } from '../watch';
+import { confirms, hasTasks, isRecent, isWorthAdopting, memoryOf, noteListing, remember } from './history';
+import type { DeploymentSummary, EndedDeployment, FrozenRevision, Service } from './observation';
+import type { ServiceCheck, ServiceMemory, ServiceWatch } from './state';
+
+/** How long a deployment's record is waited for before its counts are watched without it. */
+const RECORD_PATIENCE = { absent: 2 * MINUTE, unreadable: 5 * MINUTE };
+
+interface Discovery {
+  readonly check: ServiceCheck;
+  readonly service: Service;
+  readonly memory: ServiceMemory;
+  readonly listed: readonly DeploymentSummary[];
+}
+
+export function discover(check: ServiceCheck): ServiceWatch[] {
+  const { state, observation, clock } = check;
+  const service = known(observation.subject);
+  if (!service) return [];
+  const memory = memoryOf(state, clock.now);
+  state.memory = memory;
+  const history = known(observation.history);
+  const discovery: Discovery = { check, service, memory, listed: history?.listed ?? [] };
+
+  const ended = [...(history?.ended ?? [])].sort((a, b) => a.endedAt - b.endedAt);
+  const watches = ended.flatMap((deployment) =>
+    completesRecordless(deployment, discovery)
+      ? []
+      : admit(withTarget(deployment, discovery), deployment === ended.at(-1), discovery),
+  );
+  const recordless = observation.history && deploymentWithoutRecord(discovery);
+  if (recordless) watches.push(...admit(recordless, true, discovery));
+  if (history) noteListing(memory, history.listed, service);
+
+  state.nudges = state.nudges.filter((nudge) => !service.deleted && !memory.seen.some((seen) => confirms(seen, nudge)));
+  for (const watch of [...state.watches, ...watches]) watch.supersededAt ??= supersededAt(watch, memory);
+  return watches;
+}
+
+/** A failed deployment gives way only to a completion. Any other gives way to whatever ends next. */
+function supersededAt(watch: ServiceWatch, { seen }: ServiceMemory): number | undefined {
+  return seen.find(
+    ({ watchId, endedAt, result }) =>
+      watchId !== watch.id &&
+      endedAt > watch.completedAt &&
+      result &&
+      !(result === 'failed' && watch.result === 'failed'),
+  )?.endedAt;
+}
+
+/** Where a record's revision number names none of the service's deployments, the primary's age tells if it is the one. */
+function withTarget(deployment: EndedDeployment, { service }: Discovery): EndedDeployment {
+  const { primary, revisions } = service;
+  const { target, startedAt, endedAt, result } = deployment;
+  if (!primary || revisions.some(({ id }) => id === target?.id)) return deployment;
+  const bornWithin =
+    primary.createdAt !== undefined &&
+    primary.createdAt < endedAt &&
+    primary.createdAt >= (startedAt ?? endedAt) - MINUTE;
+  const named = deployment.sources.some(({ id }) => id === primary.id);
+  if (target && (!bornWithin || named || result !== 'succeeded')) return deployment;
+  return {
+    ...deployment,
+    target: { ...target, id: primary.id },
+    sources: deployment.sources.filter(({ id }) => id !== primary.id),
+  };
+}
+
+/** A record that turns up after its watch opened adds its facts. The watch keeps its key and its success time. */
+function completesRecordless(record: EndedDeployment, discovery: Discovery): boolean {
+  const deployment = withTarget(record, discovery);
+  const seen = discovery.memory.seen.find(
+    ({ arn, deploymentId, endedAt }) =>
+      !arn && deploymentId === deployment.target?.id && (deployment.startedAt ?? 0) <= endedAt,
+  );
+  if (!seen || deployment.result !== seen.result) return false;
+  seen.arn = deployment.arn;
+  const watch = discovery.check.state.watches.find(({ id }) => id === seen.watchId);
+  if (watch) watch.deployment = deployment;
+  return true;
+}
+
+/** Where the join finds nothing, the counts are watched all the same. */
+function deploymentWithoutRecord({ check, service, memory, listed }: Discovery): EndedDeployment | undefined {
+  const { primary, criteria, alarmNames } = service;
+  if (
+    !primary ||
+    primary.id === memory.accountedId ||
+    memory.seen.some(({ deploymentId }) => deploymentId === primary.id)
+  )
+    return undefined;
+  if (
+    listed.some(
+      ({ phase, attemptedId }) => phase === 'ongoing' || (attemptedId === primary.id && phase === 'unsuccessful'),
+    )
+  )
+    return undefined;
+
+  // A rollback, failed or not, leaves an older deployment as the primary. Its record has already spoken for that.
+  if (memory.seen.some(({ endedAt, result }) => result && endedAt > (primary.createdAt ?? Infinity))) return undefined;
+
+  const { clock, state, observation } = check;
+  const nudge = state.nudges.find(({ event }) => event?.deploymentId === primary.id);
+  const says = nudge?.event?.says ?? primary.rollout;
+  if (says !== 'completed' && says !== 'failed') return undefined;
+  // Scaling moves `updatedAt`, so it stands for the end only of a deployment that is itself recent.
+  const bornAt = primary.createdAt ?? primary.updatedAt ?? clock.now;
+  const endedAt = nudge?.event?.at ?? (isRecent(bornAt, memory, clock.now) ? (primary.updatedAt ?? bornAt) : bornAt);
+  const patience = failed(observation.history) ? RECORD_PATIENCE.unreadable : RECORD_PATIENCE.absent;
+  if (!clock.reached((nudge?.receivedAt ?? endedAt) + patience)) return undefined;
+  return {
+    result: says === 'completed' ? 'succeeded' : 'failed',
+    startedAt: primary.createdAt,
+    endedAt,
+    target: { id: primary.id },
+    sources: [],
+    failedId: says === 'failed' ? primary.id : undefined,
+    criteria,
+    alarmNames,
+    triggeredAlarms: [],
+    reasons: says === 'failed' && primary.rolloutReason ? [primary.rolloutReason] : [],
+  };
+}
+
+function admit(deployment: EndedDeployment, isNewest: boolean, discovery: Discovery): ServiceWatch[] {
+  const { memory, service, check } = discovery;
+  const { now } = check.clock;
+  const { arn, endedAt, result, target } = deployment;
+  const watchId = arn ?? `${target?.id}@${iso(now)}`;
+  const recent = isRecent(endedAt, memory, now);
+  const adoptable =
+    isNewest && target?.id !== memory.accountedId && !memory.seen.some((seen) => seen.endedAt > endedAt);
+  remember(memory, { arn, watchId, deploymentId: target?.id, endedAt, result });
+  if (!result || !target) return [];
+  if (isNewest) memory.accountedId = target.id;
+  if (!recent && !(adoptable && isWorthAdopting(service, target.id, endedAt, now))) return [];
+  return [openWatch(watchId, { ...deployment, result, target }, !recent, discovery)];
+}
+
+type Watchable = EndedDeployment & { readonly result: Result; readonly target: FrozenRevision };
+
+function openWatch(
+  id: string,
+  deployment: Watchable,
+  adopted: boolean,
+  { check, service, listed }: Discovery,
+): ServiceWatch {
+  const { result, target, endedAt } = deployment;
+  const isUnproven = (revisionId: string): boolean =>
+    revisionId === deployment.failedId ||
+    listed.some(({ attemptedId, phase }) => attemptedId === revisionId && phase === 'unsuccessful');
+  const fullAtSuccess = wasFullAtSuccess(deployment);
+  const { claimed } = memoryOf(check.state, check.clock.now);
+  const sources = deployment.sources.filter((source) => !claimed.includes(source.id));
+  return {
+    ...newWatch(check.state, id, endedAt, check.clock.now),
+    result,
+    adopted: adopted || undefined,
+    serviceCreatedAt: service.createdAt,
+    deployment: { ...deployment, sources },
+    target: {
+      revision: { id: target.id, arn: target.arn },
+      fullAtSuccess,
+      firstFullAt: fullAtSuccess && !adopted ? endedAt : undefined,
+      everRan: (target.running ?? 0) > 0,
+      failures: [],
+    },
+    source: {
+      revisions: sources.map(({ id: sourceId, arn }) => ({
+        id: sourceId,
+        arn,
+        unproven: isUnproven(sourceId) || undefined,
+      })),
+      running: 0,
+      stopping: 0,
+      goneAtSuccess: sources.some(hasTasks) ? false : undefined,
+      protectedCount: 0,
+      unprotected: {},
+      sample: [],
+    },
+    firing: [],
+  };
+}
+
+/** Frozen counts include unhealthy tasks, so under a lower percentage they can show a shortfall but not rule one out. */
+function wasFullAtSuccess({ result, criteria, target: { running, requested } }: Watchable): boolean | undefined {
+  if (result === 'failed') return false;
+  if (running !== undefined && requested !== undefined && running < requested) return false;
+  return !criteria || criteria.healthyPercent === 100 ? true : undefined;
+}

@@ -1,0 +1,113 @@
+/** Keeps what explains a target's trouble: its failed tasks and the service's events. */
+
+import type { Explanation } from '../alert';
+import { causeOfEvent, causeOfFault, describeStop, faultOf } from '../causes';
+import { known } from '../read';
+import { MOST_FAILURES } from '../settings/timing';
+import { MINUTE } from '../time';
+import { count, moment, some } from '../words';
+import type { Service, Task } from './observation';
+import type { ServiceCheck, ServiceWatch, TargetTrack } from './state';
+
+export const FAILURE_WINDOW = 30 * MINUTE;
+
+/** Notes the given tasks that stopped for a fault of their own after `since`. */
+export function noteFailures(target: TargetTrack, tasks: readonly Task[], since: number, now: number): void {
+  for (const { id, stop, stoppingAt, stoppedAt } of tasks) {
+    const cause = stop && faultOf(stop);
+    const at = stoppingAt ?? stoppedAt ?? now;
+    if (!cause || at <= since) continue;
+    // Twelve hex digits tell a service's tasks apart, and keep the state small.
+    const task = id.slice(-12);
+    const isNew = !target.failures.some((failure) => failure.task === task);
+    if (isNew) target.failures.push({ task, at });
+    // A task's exit code arrives only once it has stopped, so the newest failure is read again.
+    const isNewest = isNew ? at >= (target.lastFailure?.at ?? 0) : target.lastFailure?.task === id;
+    if (isNewest)
+      target.lastFailure = {
+        cause,
+        at: isNew ? at : (target.lastFailure?.at ?? at),
+        task: id,
+        quotes: describeStop(stop),
+      };
+  }
+  target.failures = target.failures.sort((a, b) => a.at - b.at).slice(-MOST_FAILURES);
+}
+
+export function recentFailures({ target, alerts }: ServiceWatch, now: number): number {
+  const since = Math.max(now - FAILURE_WINDOW, alerts.endedAt['tasks-failing'] ?? 0);
+  return target.failures.filter(({ at }) => at > since).length;
+}
+
+/** Events older than the deployment, or about another revision's tasks, are not the target's. */
+export function noteEvents(
+  target: TargetTrack,
+  service: Service,
+  strangers: readonly Task[],
+  since: number,
+  now: number,
+): void {
+  const matching = service.events.flatMap(({ message, at = now }) => {
+    const cause = at >= since ? causeOfEvent(message) : undefined;
+    return cause && !strangers.some(({ id }) => message.includes(id)) ? [{ cause, at, quotes: [message] }] : [];
+  });
+  // ECS reports that it cannot scale in beside whatever keeps a task from starting, which is the better explanation.
+  const troubleSince = (target.shortfall?.since ?? since) - 2 * MINUTE;
+  const newest = matching.find(({ cause, at }) => cause !== 'task-protection' && at >= troubleSince) ?? matching[0];
+  if (newest) target.lastEvent = { ...newest, times: matching.filter(({ cause }) => cause === newest.cause).length };
+}
+
+export function explainFailure({ lastFailure }: TargetTrack): Explanation | undefined {
+  if (!lastFailure) return undefined;
+  const { cause, task, at, quotes } = lastFailure;
+  return { cause, evidence: `The last task to fail was ${task}, at ${moment(at)}:`, quotes };
+}
+
+export const UNEXPLAINED: Explanation = {
+  cause: 'unknown',
+  evidence: 'No stopped task or service event explains it.',
+  quotes: [],
+};
+
+/** The newest failure, else the newest matching event. A failure from which the target has recovered explains nothing. */
+export function explainShortfall(target: TargetTrack): Explanation {
+  const { lastFailure, lastEvent, lastSeenFullAt = 0 } = target;
+  const failure = lastFailure && lastFailure.at >= lastSeenFullAt - MINUTE ? explainFailure(target) : undefined;
+  if (failure || !lastEvent) return failure ?? UNEXPLAINED;
+  const { cause, times, at, quotes } = lastEvent;
+  return { cause, evidence: `${count(times, 'service event')}, the last at ${moment(at)}:`, quotes };
+}
+
+/** A tripped alarm says why; else the failed revision's own tasks and events; else ECS's reason. */
+export function noteWhyItFailed(watch: ServiceWatch, service: Service, { observation, clock }: ServiceCheck): void {
+  if (watch.failure && watch.failure.cause !== 'unknown') return;
+  const { failedId, triggeredAlarms, alarmStatus, reasons, startedAt = 0, endedAt } = watch.deployment;
+  if (alarmStatus === 'TRIGGERED' || triggeredAlarms.length > 0) {
+    const evidence =
+      triggeredAlarms.length > 0 ? `Tripped by ${some(triggeredAlarms, 5)}:` : 'A rollback alarm tripped:';
+    watch.failure = { cause: 'alarm', evidence, quotes: reasons };
+    return;
+  }
+  const tasks = known(observation.tasks) ?? [];
+  const track: TargetTrack = { revision: { id: failedId ?? '' }, failures: [] };
+  const events = service.events.filter(({ at = endedAt }) => at <= endedAt);
+  noteFailures(
+    track,
+    tasks.filter(({ revisionId }) => revisionId === failedId),
+    startedAt,
+    clock.now,
+  );
+  noteEvents(
+    track,
+    { ...service, events },
+    tasks.filter(({ revisionId }) => revisionId !== failedId),
+    startedAt,
+    clock.now,
+  );
+  const found = explainShortfall(track);
+  const said = causeOfFault(reasons.join('\n'));
+  watch.failure =
+    found.cause === 'unknown' && reasons.length > 0
+      ? { cause: said ?? 'unknown', evidence: 'ECS says:', quotes: reasons }
+      : { ...found, quotes: [...found.quotes, ...reasons] };
+}

@@ -1,0 +1,162 @@
+/** One function for each alert of a service watch: when it opens, and when it resolves. */
+
+import { type AlertKind, type Finding, isOpen } from '../alert';
+import { clamp, DAY } from '../time';
+import { count, lasting } from '../words';
+import { ceilingReport, cleanupReport, type Overdue } from './cleanup-reports';
+import { recentFailures } from './evidence';
+import { ALARM_WINDOW, hasSoaked, isGuarding } from './guard';
+import { wasEarly } from './record';
+import type { SourceView } from './source';
+import type { ServiceCheck, ServiceWatch } from './state';
+import type { TargetView } from './target';
+import { alarmReport, deploymentFailedReport, failingReport, gapReport, stallReport } from './target-reports';
+
+/** ECS tries a `DEFERRED` cleanup for this long, and then never again. */
+export const CLEANUP_CEILING = 14 * DAY;
+
+/** A watch with what this check shows of it. */
+export interface Sight {
+  readonly watch: ServiceWatch;
+  readonly check: ServiceCheck;
+  readonly target: TargetView;
+  readonly source: SourceView;
+  readonly alarmsRead: boolean;
+}
+
+export function findingsOf(sight: Sight): Finding[] {
+  if (sight.watch.result === 'failed') return [deploymentFailed(sight)];
+  const aboutTarget = [tasksFailing, alarmInGap, stall, unprotectedGap].map((rule) =>
+    unlessSuperseded(rule(sight), sight),
+  );
+  const aboutSource = [ceilingReached, ceilingNear, cleanupStall].map((rule) => rule(sight));
+  return [deploymentFailed(sight), ...aboutTarget, ...aboutSource];
+}
+
+function unlessSuperseded(finding: Finding, { watch }: Sight): Finding {
+  if (watch.supersededAt === undefined) return finding;
+  return { ...finding, holds: false, cleared: 'A newer deployment has ended, and its own watch follows the service.' };
+}
+
+/** While a newer deployment runs, and in an adopted watch, the target is judged only for `stall`. */
+function isFullyJudged({ watch, target }: Sight): boolean {
+  return !watch.adopted && !target.displaced;
+}
+
+function deploymentFailed({ watch, check }: Sight): Finding {
+  const rolledBack = watch.result === 'rolled-back';
+  return {
+    kind: 'deployment-failed',
+    severity: rolledBack ? 'warning' : 'critical',
+    notice: rolledBack,
+    holds: rolledBack ? !watch.adopted : watch.result === 'failed',
+    cleared:
+      watch.result === 'failed' && watch.supersededAt !== undefined ? 'A later deployment has completed.' : undefined,
+    report: () => deploymentFailedReport(watch, check),
+  };
+}
+
+function unprotectedGap(sight: Sight): Finding {
+  const { watch, check, target } = sight;
+  const neverFull = watch.target.firstFullAt === undefined && target.level === 'short';
+  return {
+    kind: 'unprotected-gap',
+    severity: 'info',
+    notice: true,
+    holds: isFullyJudged(sight) && neverFull && check.clock.reached(watch.completedAt + check.timing.gapNoticeAfter),
+    report: () => gapReport(watch, check),
+  };
+}
+
+function alarmInGap(sight: Sight): Finding {
+  const { watch, check, alarmsRead } = sight;
+  const { now } = check.clock;
+  // The check that ends the window also answers for the alarms that began in its last moments.
+  const windowEnd = Math.min(watch.guardEndedAt ?? now, watch.completedAt + ALARM_WINDOW);
+  return {
+    kind: 'alarm-in-gap',
+    severity: wasEarly(watch) ? 'critical' : 'warning',
+    holds:
+      alarmsRead && isFullyJudged(sight) && watch.firing.some(({ since = now }) => Math.min(since, now) <= windowEnd),
+    cleared: alarmsRead && watch.firing.length === 0 ? 'None of the rollback alarms is in ALARM any more.' : undefined,
+    report: () => alarmReport(watch, check),
+  };
+}
+
+function tasksFailing(sight: Sight): Finding {
+  const { watch, check, target } = sight;
+  const { timing, clock } = check;
+  const threshold = timing.failureThreshold ?? clamp(Math.ceil((watch.target.counts?.desired ?? 0) / 10), 3, 20);
+  const failures = recentFailures(watch, clock.now);
+  const soaked = isOpen(watch.alerts, 'tasks-failing') && hasSoaked(watch, target, timing.soak, clock);
+  return {
+    kind: 'tasks-failing',
+    severity: 'critical',
+    holds: isGuarding(watch) && isFullyJudged(sight) && target.tasks !== undefined && failures >= threshold,
+    cleared: soaked ? `The target has been full, with no failure, for ${lasting(timing.soak)}.` : undefined,
+    report: () => failingReport(watch, check, failures),
+  };
+}
+
+function stall({ watch, check, target }: Sight): Finding {
+  const { shortfall, counts } = watch.target;
+  const underHalf = target.level === 'short' && counts !== undefined && counts.allRevisions < counts.desired / 2;
+  const whole = target.displaced ? 'All revisions together run' : 'The target is full, at';
+  return {
+    kind: 'stall',
+    severity: underHalf ? 'critical' : 'warning',
+    holds:
+      isGuarding(watch) &&
+      target.level === 'short' &&
+      !!shortfall &&
+      check.clock.reached(shortfall.progressAt + check.timing.stallAfter),
+    cleared: target.level === 'full' ? `${whole} the desired ${count(counts?.desired ?? 0, 'task')}.` : undefined,
+    report: () => stallReport(watch, check),
+  };
+}
+
+function sourceFinding(
+  kind: AlertKind,
+  { source }: Sight,
+  rest: Pick<Finding, 'severity' | 'holds' | 'report'>,
+): Finding {
+  return { kind, cleared: source.status === 'gone' ? 'The source tasks are gone.' : undefined, ...rest };
+}
+
+function overdueCleanup({ watch, check: { clock, timing }, source }: Sight): Overdue | undefined {
+  if (source.status !== 'remains') return undefined;
+  if (source.stoppingSince !== undefined && clock.reached(source.stoppingSince + timing.stoppingStallAfter))
+    return 'stopping';
+  if (source.idleSince !== undefined && clock.reached(source.idleSince + timing.cleanupStallAfter)) return 'idle';
+  return watch.source.running > 0 && clock.reached(watch.completedAt + timing.protectedStallAfter)
+    ? 'lingering'
+    : undefined;
+}
+
+function cleanupStall(sight: Sight): Finding {
+  const overdue = overdueCleanup(sight);
+  return sourceFinding('cleanup-stall', sight, {
+    severity: 'warning',
+    holds: overdue !== undefined,
+    report: () => cleanupReport(sight.watch, sight.check, overdue),
+  });
+}
+
+function ceiling(kind: AlertKind, severity: Finding['severity'], ahead: number, sight: Sight): Finding {
+  const { watch, check, source } = sight;
+  const ceilingAt = watch.completedAt + CLEANUP_CEILING;
+  const deferred = watch.deployment.criteria?.cleanup === 'DEFERRED';
+  return sourceFinding(kind, sight, {
+    severity,
+    holds: deferred && source.status === 'remains' && check.clock.reached(ceilingAt - ahead),
+    report: () => ceilingReport(watch, check, ceilingAt),
+  });
+}
+
+function ceilingNear(sight: Sight): Finding {
+  return ceiling('ceiling-near', 'warning', sight.check.timing.ceilingWarning, sight);
+}
+
+function ceilingReached(sight: Sight): Finding {
+  return ceiling('ceiling-reached', 'critical', 0, sight);
+}

@@ -1,0 +1,128 @@
+import type { Stop } from '../causes';
+import type { Read } from '../read';
+import type { Result } from '../watch';
+
+/** A revision as the service shows it now. Its `id` is its deployment id, `ecs-svc/N`. */
+export interface Revision {
+  readonly id: string;
+  readonly taskDefinition?: string;
+  readonly createdAt?: number;
+  readonly updatedAt?: number;
+  readonly running?: number;
+  readonly pending?: number;
+  readonly rollout?: 'in-progress' | 'completed' | 'failed';
+  readonly rolloutReason?: string;
+}
+
+export interface SuccessCriteria {
+  readonly healthyPercent?: number;
+  readonly cleanup?: string;
+}
+
+export interface ServiceEvent {
+  readonly at?: number;
+  readonly message: string;
+}
+
+export interface Service {
+  readonly createdAt?: number;
+  /** `DRAINING` or `INACTIVE`. */
+  readonly deleted: boolean;
+  readonly desired?: number;
+  readonly primary?: Revision;
+  /** All of them, the primary too. */
+  readonly revisions: readonly Revision[];
+  /** Present only where early success is enabled. */
+  readonly criteria?: SuccessCriteria;
+  readonly alarmNames: readonly string[];
+  /** Newest first. */
+  readonly events: readonly ServiceEvent[];
+}
+
+/** A deployment record as ECS lists it. */
+export interface DeploymentSummary {
+  readonly arn: string;
+  readonly createdAt?: number;
+  readonly finishedAt?: number;
+  readonly phase: 'ongoing' | 'succeeded' | 'unsuccessful';
+  /** The revision that it tried to deploy. */
+  readonly attemptedId?: string;
+}
+
+/** A revision's counts, frozen when the deployment ended. */
+export interface FrozenRevision {
+  readonly id: string;
+  readonly arn?: string;
+  readonly requested?: number;
+  readonly running?: number;
+  readonly pending?: number;
+}
+
+/** A deployment with a terminal status. */
+export interface EndedDeployment {
+  /** Absent where ECS has no record and the service alone tells of the deployment. */
+  readonly arn?: string;
+  /** Absent for one that was stopped with no monitor triggered, which gets no watch. */
+  readonly result?: Result;
+  readonly startedAt?: number;
+  readonly endedAt: number;
+  /** The revision that the service was left on: after a rollback, the one that it returned to. */
+  readonly target?: FrozenRevision;
+  readonly sources: readonly FrozenRevision[];
+  /** The revision that failed, where one did. */
+  readonly failedId?: string;
+  readonly rollbackFailed?: boolean;
+  readonly criteria?: SuccessCriteria;
+  readonly breakerStatus?: string;
+  readonly alarmStatus?: string;
+  readonly alarmNames: readonly string[];
+  readonly triggeredAlarms: readonly string[];
+  /** ECS's words on why it ended so. */
+  readonly reasons: readonly string[];
+}
+
+export interface DeploymentHistory {
+  readonly listed: readonly DeploymentSummary[];
+  /** Those of `listed` that are new to the subject. */
+  readonly ended: readonly EndedDeployment[];
+}
+
+export interface Task {
+  readonly id: string;
+  readonly revisionId?: string;
+  /** `stopping` is anywhere on the way to `STOPPED`. */
+  readonly phase: 'starting' | 'running' | 'stopping' | 'stopped';
+  /** Absent without a container health check, and before its first result. */
+  readonly healthy?: boolean;
+  readonly createdAt?: number;
+  readonly startedAt?: number;
+  readonly stoppingAt?: number;
+  readonly stoppedAt?: number;
+  readonly stop?: Stop;
+}
+
+export interface Alarm {
+  readonly name: string;
+  readonly firing: boolean;
+  readonly since?: number;
+  readonly reason?: string;
+}
+
+export interface Protection {
+  readonly taskId: string;
+  readonly expiresAt?: number;
+}
+
+/** A read that is absent was not needed. */
+export type ServiceObservation = {
+  readonly subject: Read<Service | undefined>;
+  readonly history?: Read<DeploymentHistory>;
+  readonly tasks?: Read<readonly Task[]>;
+  /** Task definitions by revision id. A revision that ECS no longer knows is absent. */
+  readonly revisions?: Read<Readonly<Record<string, string>>>;
+  /** Whether an essential container of the primary revision has a health check. */
+  readonly healthChecked?: Read<boolean | undefined>;
+  readonly alarms?: Read<readonly Alarm[]>;
+  /** The running tasks of other revisions than the primary that are protected now. */
+  readonly protection?: Read<readonly Protection[]>;
+};

@@ -1,0 +1,59 @@
+/** Which reads a check needs. Each one that is left out is a call that the user's own pipelines can have. */
+
+import { watchesAlarms } from './guard';
+import { fingerprintOf } from './history';
+import type { EndedDeployment, Service, Task } from './observation';
+import type { ServiceState } from './state';
+
+/** The records change only when the service's deployments do. */
+export function needsHistory({ memory, nudges, failingReads }: ServiceState, service: Service): boolean {
+  const unsettled = nudges.length > 0 || memory?.ongoingSince !== undefined || 'history' in failingReads;
+  return unsettled || memory?.fingerprint !== fingerprintOf(service);
+}
+
+export function alarmsToRead({ watches }: ServiceState, ended: readonly EndedDeployment[], now: number): string[] {
+  const deployments = [
+    ...watches.filter((watch) => watchesAlarms(watch, now)).map(({ deployment }) => deployment),
+    ...ended,
+  ];
+  return [...new Set(deployments.flatMap(({ alarmNames }) => alarmNames))];
+}
+
+/** The revisions that the service no longer shows, and whose task definition the record still lacks. */
+export function revisionsToDescribe(
+  { watches }: ServiceState,
+  service: Service,
+  ended: readonly EndedDeployment[],
+): string[] {
+  const watched = watches.flatMap(({ target, source }) => [target.revision, ...source.revisions]);
+  const unknown = [
+    ...watched.filter(({ taskDefinition, lookedUp }) => !taskDefinition && !lookedUp),
+    ...ended.flatMap(({ target, sources }) => (target ? [target, ...sources] : sources)),
+  ];
+  const isShown = (id: string): boolean =>
+    service.revisions.some((revision) => revision.id === id && revision.taskDefinition);
+  return [...new Set(unknown.flatMap(({ id, arn }) => (arn && !isShown(id) ? [arn] : [])))];
+}
+
+export function needsHealthCheckLookup({ watches }: ServiceState, { primary }: Service): boolean {
+  const following = watches.filter(
+    ({ target, supersededAt }) => target.revision.id === primary?.id && supersededAt === undefined,
+  );
+  return following.length === 0 || following.some(({ target }) => target.healthChecked === undefined);
+}
+
+/** A newer deployment's own source is no leftover yet. */
+export function tasksToAskProtectionOf(
+  { watches }: ServiceState,
+  { primary }: Service,
+  tasks: readonly Task[],
+  ended: readonly EndedDeployment[],
+): Task[] {
+  const current =
+    ended.length > 0
+      ? undefined
+      : watches.findLast(({ supersededAt }) => supersededAt === undefined)?.target.revision.id;
+  return tasks.filter(
+    ({ phase, revisionId }) => phase === 'running' && revisionId !== primary?.id && revisionId !== current,
+  );
+}

@@ -1,0 +1,128 @@
+import { type AlertBook, type AlertKind, emptyBook } from './alert';
+import type { ReadFailure } from './read';
+import type { Subject, SubjectType } from './subject';
+
+export const OUTCOMES = ['deleted', 'superseded', 'scaled-to-zero', 'converged', 'expired'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export type Result = 'succeeded' | 'rolled-back' | 'failed';
+
+/** What every watch has, whatever its subject. */
+export interface Watch {
+  readonly id: string;
+  /** Counts the subject's watches from 1. */
+  readonly serial: number;
+  readonly openedAt: number;
+  /** When the deployment ended, or the episode began. */
+  readonly completedAt: number;
+  readonly alerts: AlertBook;
+}
+
+/** A reason to look: an event from ECS, or the sweep. Only reads decide anything. */
+export interface Nudge {
+  readonly receivedAt: number;
+  /** What the event claims. The loop keeps looking until reads confirm it, for a few minutes. */
+  readonly event?: {
+    readonly at: number;
+    readonly says: 'completed' | 'failed';
+    readonly deploymentId?: string;
+  };
+}
+
+export interface FailingRead extends ReadFailure {
+  readonly since: number;
+}
+
+/** All that is known of one subject between two checks. `M` is what its own rules remember across watches. */
+export interface SubjectState<W extends Watch = Watch, M = unknown> {
+  readonly subject: Subject;
+  /** The open ones, oldest first. */
+  watches: W[];
+  watchesOpened: number;
+  nudges: Nudge[];
+  /** Alerts about the subject as a whole. */
+  readonly alerts: AlertBook;
+  failingReads: Record<string, FailingRead>;
+  missingSince?: number;
+  /** Absent until the subject is first read. */
+  memory?: M;
+}
+
+export function newState<W extends Watch, M>(subject: Subject): SubjectState<W, M> {
+  return { subject, watches: [], watchesOpened: 0, nudges: [], alerts: emptyBook(), failingReads: {} };
+}
+
+export function newWatch(state: SubjectState<Watch, unknown>, id: string, completedAt: number, now: number): Watch {
+  state.watchesOpened += 1;
+  return { id, serial: state.watchesOpened, openedAt: now, completedAt, alerts: emptyBook() };
+}
+
+/** A watch as people read it in the audit table. Times are ISO 8601. */
+export interface WatchRecord extends RecordDetails {
+  readonly watchId: string;
+  readonly subjectType: SubjectType;
+  readonly cluster: string;
+  readonly subject: string;
+  readonly openedAt: string;
+  readonly completedAt: string;
+  readonly alertsRaised: readonly AlertKind[];
+  readonly alertsOpen: readonly AlertKind[];
+  readonly outcome?: Outcome;
+  readonly closedAt?: string;
+}
+
+export interface RevisionRecord {
+  readonly id: string;
+  readonly revisionArn?: string;
+  readonly taskDefinition?: string;
+}
+
+/** The part of the record that a subject's own rules fill in. */
+export interface RecordDetails {
+  readonly deploymentId?: string;
+  readonly result?: Result;
+  readonly statusReason?: string;
+  readonly early?: boolean;
+  readonly adopted?: boolean;
+  readonly startedAt?: string;
+  readonly targetReachedAt?: string;
+  readonly sourceGoneAt?: string;
+  readonly guardEndedAt?: string;
+  readonly unprotectedSeconds?: number;
+  readonly successCriteria?: { readonly enabled: boolean; readonly healthyPercent?: number; readonly cleanup?: string };
+  readonly countsAtSuccess?: Partial<Pick<Counts, 'desired' | 'targetRunning' | 'targetPending' | 'sourceRunning'>>;
+  readonly monitors?: {
+    readonly circuitBreaker?: string;
+    readonly alarms?: string;
+    readonly alarmNames: readonly string[];
+  };
+  readonly alarmsProtected?: boolean;
+  readonly target?: RevisionRecord;
+  readonly sources?: readonly RevisionRecord[];
+}
+
+export interface Counts {
+  readonly desired: number;
+  readonly targetReady: number;
+  readonly targetRunning: number;
+  readonly targetPending: number;
+  readonly sourceRunning: number;
+  readonly sourceStopping: number;
+}
+
+export interface TimelineEntry extends Partial<Counts> {
+  /** Absent for what concerns the subject and no watch. */
+  readonly watchId?: string;
+  readonly at: string;
+  readonly entry: 'opened' | 'counts' | 'target-reached' | 'source-gone' | 'alert' | 'delivery' | 'closed';
+  readonly text: string;
+  readonly alertId?: string;
+  readonly kind?: AlertKind;
+  readonly severity?: string;
+  readonly state?: string;
+  readonly cause?: string;
+  readonly evidence?: readonly string[];
+  readonly muted?: boolean;
+  readonly channel?: string;
+  readonly delivered?: boolean;
+}

@@ -1,0 +1,109 @@
+import { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
+import { ECSClient } from '@aws-sdk/client-ecs';
+import { SFNClient } from '@aws-sdk/client-sfn';
+import { CLIENT_CONFIG } from '../aws/client-config';
+import { startLoop } from '../aws/executions';
+import { Reader } from '../aws/reader';
+import { StateStore } from '../aws/state-store';
+import { openTable } from '../aws/table';
+import type { Effect, Judgement } from '../core/judge';
+import type { LoopState } from '../core/loop-state';
+import { CHECK_TIMEOUT_SECONDS, ENV } from '../core/names';
+import { append, type Channel, type ChannelName, merge, retryAt } from '../core/outbox';
+import { parseSubjectKey, type Subject } from '../core/subject';
+import { earliest, SECOND } from '../core/time';
+import { channelsFor } from './channels';
+import { drain } from './drain';
+import { required, runtimeSettings } from './environment';
+import { type CheckRequest, finished, type LoopPayload } from './payload';
+import { examine } from './subjects';
+import { logger, reportEffects } from './telemetry';
+
+/** About 9 history events a check, and more with retries, against Step Functions' limit of 25,000. */
+const HAND_OVER_AFTER = 500;
+/** The rest of the function's time is for the commits. */
+const READS_END_AFTER = CHECK_TIMEOUT_SECONDS * 0.55 * SECOND;
+const DELIVERY_ENDS_AFTER = CHECK_TIMEOUT_SECONDS * 0.75 * SECOND;
+
+const settings = runtimeSettings();
+const ecs = new ECSClient(CLIENT_CONFIG);
+const cloudWatch = new CloudWatchClient(CLIENT_CONFIG);
+const stepFunctions = new SFNClient(CLIENT_CONFIG);
+const table = openTable(required(ENV.table), CLIENT_CONFIG);
+const store = new StateStore(table);
+
+/** One turn of the loop: observe, judge, commit, deliver. */
+export async function check({ loop: payload, executionId, stateMachineArn }: CheckRequest): Promise<LoopPayload> {
+  const startedAt = Date.now();
+  const subject = parseSubjectKey(payload.subject);
+  const checks = payload.checks + 1;
+  if (payload.finished || !subject) return payload;
+  logger.appendKeys({ subject: payload.subject, executionId });
+
+  const loop = await store.load(subject);
+  if (loop.owner !== executionId) return finished(payload.subject, checks);
+
+  const dueAt = await turn(loop, executionId, startedAt);
+  if (dueAt === undefined) return finished(payload.subject, checks);
+  if (checks >= HAND_OVER_AFTER) await handOver(subject, stateMachineArn);
+  return {
+    subject: payload.subject,
+    checks,
+    finished: false,
+    waitSeconds: Math.max(1, Math.ceil((dueAt - Date.now()) / SECOND)),
+  };
+}
+
+/** Gives the time of the next check, or nothing if this execution is done. */
+async function turn(loop: LoopState, me: string, startedAt: number): Promise<number | undefined> {
+  const { subject, watches, nudges } = loop.state;
+  const channels = channelsFor(subject, table);
+  const reader = new Reader(startedAt + READS_END_AFTER);
+  const { state, effects, nextCheckAt }: Judgement =
+    watches.length + nudges.length > 0
+      ? await examine({ ecs, cloudWatch, reader }, loop.state, settings.timing)
+      : { state: loop.state, effects: [] };
+
+  const judged = {
+    ...loop,
+    state,
+    outbox: append(loop.outbox, effects, (effect) => takersOf(effect, channels), Date.now()),
+  };
+  const mayDeliver = !loop.delivering || loop.delivering.by === me || loop.delivering.until <= Date.now();
+  const delivers = mayDeliver && judged.outbox.items.length > 0;
+  const lease = delivers ? { by: me, until: startedAt + CHECK_TIMEOUT_SECONDS * SECOND } : loop.delivering;
+  const committed = await store.save(scheduled({ ...judged, delivering: lease }, nextCheckAt));
+  // Another execution has written meanwhile. Nothing of this check counts, and the next one learns who the owner is.
+  if (!committed) return Date.now();
+  reportEffects(effects);
+  if (!delivers) return committed.dueAt;
+
+  const left = await drain(committed.outbox, channels, startedAt + DELIVERY_ENDS_AFTER);
+  const acknowledge = (current: LoopState): LoopState => {
+    const delivering = current.delivering?.by === me ? undefined : current.delivering;
+    const merged = { ...current, delivering, outbox: merge(current.outbox, committed.outbox, left, Date.now()) };
+    // Whoever has written since the commit has also said when the next check is.
+    return current.version === committed.version ? scheduled(merged, nextCheckAt) : merged;
+  };
+  const after = await store.update(subject, acknowledge, committed);
+  return after.owner === me ? after.dueAt : undefined;
+}
+
+function takersOf(effect: Effect, channels: readonly Channel[]): ChannelName[] {
+  return channels.filter((channel) => channel.accepts(effect)).map(({ name }) => name);
+}
+
+/** The loop ends only when no watch is open and the outbox is empty. */
+function scheduled(loop: LoopState, nextCheckAt: number | undefined): LoopState {
+  const dueAt = earliest([nextCheckAt, retryAt(loop.outbox, Date.now())]);
+  return { ...loop, dueAt, owner: dueAt === undefined ? undefined : loop.owner };
+}
+
+/** The successor displaces this execution, which goes on until it has, so a failed start loses nothing. */
+async function handOver(subject: Subject, stateMachineArn: string): Promise<void> {
+  try {
+    await startLoop(stepFunctions, stateMachineArn, subject);
+  } catch (error) {
+    logger.warn('The hand-over failed and will be tried again', { error });
+  }
+}

@@ -1,0 +1,19 @@
+import { ENV } from '../core/names';
+import type { RuntimeSettings } from '../core/settings/runtime';
+import type { Site } from '../notify/presentation';
+
+export function required(name: string): string {
+  const value = process.env[name];
+  if (!value) throw new Error(`The environment variable ${name} is not set. The EcsWatchdog construct sets it.`);
+  return value;
+}
+
+export function runtimeSettings(): RuntimeSettings {
+  return JSON.parse(required(ENV.settings));
+}
+
+/** The topic is in the stack's own partition, Region and account. */
+export function site(): Site {
+  const [, partition = 'aws', , region = '', account = ''] = required(ENV.topic).split(':');
+  return { partition, region, account };
+}

@@ -1,0 +1,41 @@
+import { ECSClient } from '@aws-sdk/client-ecs';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { CLIENT_CONFIG } from '../aws/client-config';
+import { keepDeadLetter } from '../aws/dead-letters';
+import { Reader } from '../aws/reader';
+import { StateStore } from '../aws/state-store';
+import { openTable } from '../aws/table';
+import { MalformedEventError, readTrigger } from '../aws/trigger';
+import { takeOver } from '../core/loop-state';
+import { ENV } from '../core/names';
+import { subjectKey } from '../core/subject';
+import { required } from './environment';
+import { finished, type LoopPayload, type OpenRequest } from './payload';
+import { logger } from './telemetry';
+
+const ecs = new ECSClient(CLIENT_CONFIG);
+const sqs = new SQSClient(CLIENT_CONFIG);
+const store = new StateStore(openTable(required(ENV.table), CLIENT_CONFIG));
+
+/** Makes this execution the owner of the subject that its input names. An input that names none is kept, not lost. */
+export async function open(request: OpenRequest): Promise<LoopPayload> {
+  logger.appendKeys({ executionId: request.executionId });
+  if ('undeliverable' in request)
+    return setAside(request.undeliverable, 'Open kept failing. Its last error is under "error".');
+  try {
+    const { subject, nudge } = await readTrigger({ ecs, reader: new Reader() }, request.input, Date.now());
+    logger.appendKeys({ subject: subjectKey(subject) });
+    await store.update(subject, (loop) => takeOver(loop, request.executionId, nudge));
+    logger.info('Took over the subject', { event: nudge.event });
+    return { subject: subjectKey(subject), checks: 0, finished: false, waitSeconds: 0 };
+  } catch (error) {
+    if (error instanceof MalformedEventError) return setAside(request.input, `Malformed event. ${error.message}`);
+    throw error;
+  }
+}
+
+async function setAside(input: unknown, reason: string): Promise<LoopPayload> {
+  logger.error('Keeping an event in the dead-letter queue', { reason });
+  await keepDeadLetter(sqs, required(ENV.deadLetters), input, reason);
+  return finished('', 0);
+}

@@ -1,0 +1,28 @@
+/**
+ * What passes between the states of the loop. A running execution keeps its old definition and calls the newest code, so
+ * these shapes are frozen: a field may be added as optional, and none may go or change.
+ */
+
+export interface LoopPayload {
+  /** The subject's key. Empty where the input named none. */
+  readonly subject: string;
+  /** How many times this execution has run Check. */
+  readonly checks: number;
+  readonly finished: boolean;
+  readonly waitSeconds: number;
+}
+
+export type OpenRequest =
+  | { readonly input: unknown; readonly executionId: string }
+  /** The input with which Open kept failing, and the last error under `error`. */
+  | { readonly undeliverable: unknown; readonly executionId: string };
+
+export interface CheckRequest {
+  readonly loop: LoopPayload;
+  readonly executionId: string;
+  readonly stateMachineArn: string;
+}
+
+export function finished(subject: string, checks: number): LoopPayload {
+  return { subject, checks, finished: true, waitSeconds: 0 };
+}
