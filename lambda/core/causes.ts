@@ -59,7 +59,8 @@ const BLAMELESS_REASONS =
 const FAULTS: Table<Cause> = [
   [/OutOfMemory/i, 'out-of-memory'],
   [/failed [\w ]+ health checks/i, 'health-check'],
-  [/CannotPull\w*Error|image (manifest )?digest|resolve .*digest/i, 'image-pull'],
+  // ECS words a failed login to ECR as "unable to pull secrets or registry auth".
+  [/CannotPull\w*Error|ecr registry auth|image (manifest )?digest|resolve .*digest/i, 'image-pull'],
   [/Resource(InitializationError|NotFoundException).*(secret|ssm)/is, 'secrets'],
   [/ResourceInitializationError|Cannot(Start|Create)(Container|Volume)Error|ContainerRuntime\w*Error/i, 'task-start'],
   [/essential container in task exited/i, 'crash'],

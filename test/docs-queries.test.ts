@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { DynamoDBClient, QueryCommand } from '@aws-sdk/client-dynamodb';
+import { Account } from '../sim/ecs/account';
+import { endpointsOf } from '../sim/ecs/api';
+import { startEngine, synthesize } from '../sim/engine';
+
+const queries = readFileSync('docs/audit-table.md', 'utf8').match(/aws dynamodb query[^`]+/g);
+const flag = (command, name) => new RegExp(`--${name} (?:'([^']*)'|(\\S+))`).exec(command)?.slice(1).find(Boolean);
+
+test('each query in the manual finds what it says in a table that the stack has filled', async () => {
+  const engine = await startEngine({ assembly: await synthesize(), schedules: false });
+  const client = new DynamoDBClient({
+    endpoint: engine.endpoint,
+    region: 'us-east-1',
+    credentials: { accessKeyId: 'dummy', secretAccessKey: 'dummy' },
+  });
+  try {
+    const account = new Account(engine.surroundings);
+    const { ecs, cloudwatch } = endpointsOf(account);
+    engine.register('ecs', ecs);
+    engine.register('cloudwatch', cloudwatch);
+    account.runningService({ name: 'web', desired: 2 }).deploy({});
+    await engine.runUntil(engine.surroundings.scheduler.now() + 9 * 60_000);
+    const { watchId } = (await engine.scanTable()).find(({ type }) => type === 'watch');
+
+    const found = [];
+    for (const command of queries) {
+      const { Items } = await client.send(
+        new QueryCommand({
+          TableName: engine.outputs.AuditTableName,
+          IndexName: flag(command, 'index-name'),
+          KeyConditionExpression: flag(command, 'key-condition-expression'),
+          ExpressionAttributeNames: JSON.parse(flag(command, 'expression-attribute-names') ?? 'null') ?? undefined,
+          ExpressionAttributeValues: JSON.parse(
+            flag(command, 'expression-attribute-values').replace('WATCH_ID', watchId),
+          ),
+        }),
+      );
+      found.push([...new Set(Items.map(({ type }) => type.S))]);
+    }
+    expect(found).toEqual([['watch'], ['watch'], ['watch'], ['timeline']]);
+  } finally {
+    client.destroy();
+    await engine.stop();
+  }
+});
