@@ -32,7 +32,8 @@ function colorOf({ state, severity }: Record<string, string>): (text: string) =>
 function messageLines({ at, subject = '', message, attributes }: PublishedMessage, origin: number): string[] {
   const heading = stamped(at - origin, colorOf(attributes)(subject));
   if (attributes.state === 'reminder') return [heading];
-  return [heading, ...message.split('\n').map((line) => `    ${colors.dim('│')} ${line}`), ''];
+  const body = message.startsWith(subject) ? message.slice(subject.length).trim() : message;
+  return [heading, ...body.split('\n').map((line) => `    ${colors.dim('│')} ${line}`), ''];
 }
 
 function recordLines(watch: Json): string[] {
