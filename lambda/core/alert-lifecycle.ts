@@ -118,7 +118,7 @@ function send(alert: OpenAlert, report: Report, scope: AlertScope): AlertChange 
   const { clock, timing } = scope;
   const state = alert.sent ? 'reminder' : 'open';
   alert.cause = report.cause;
-  alert.sent = { at: clock.now, severity: alert.severity, headline: report.headline };
+  alert.sent = { at: clock.now, severity: alert.severity };
   clock.wakeAt(clock.now + remindEvery(alert, timing));
   return change(alert, state, report, false, scope);
 }
@@ -131,11 +131,13 @@ function endAlert(
   scope: AlertScope,
 ): AlertChange {
   const { now } = scope.clock;
+  // A rise that was never sent must not bring a resolution to a channel that has not heard of the alert.
+  alert.severity = alert.sent?.severity ?? alert.severity;
   book.open = book.open.filter((other) => other !== alert);
   book.endedAt[alert.kind] = now;
   const current = finding?.report();
   const report: Report = {
-    headline: alert.sent?.headline ?? current?.headline ?? alert.kind,
+    headline: endHeadline(alert.kind, finding, end),
     summary: [end.reason, `The alert was open for ${lasting(now - alert.openedAt)}.`],
     facts: current?.facts ?? [],
     cause: alert.cause,
@@ -145,6 +147,10 @@ function endAlert(
   };
   // Whoever was told of a problem is told of its end, mute or no mute; nobody else is.
   return change(alert, end.state, report, !alert.sent, scope);
+}
+
+function endHeadline(kind: AlertKind, finding: Finding | undefined, { state }: Ending): string {
+  return state === 'abandoned' && finding ? finding.report().headline : `has no ${kind} alert any more`;
 }
 
 function change(alert: OpenAlert, state: MessageState, report: Report, muted: boolean, scope: AlertScope): AlertChange {

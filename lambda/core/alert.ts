@@ -74,7 +74,7 @@ export interface OpenAlert {
   severity: Severity;
   cause: Cause;
   /** The last message. Absent while the alert has only ever been muted. */
-  sent?: { readonly at: number; readonly severity: Severity; readonly headline: string };
+  sent?: { readonly at: number; readonly severity: Severity };
 }
 
 /** The alerts of one watch, or those of the subject as a whole. */

@@ -94,6 +94,7 @@ export function cleanupReport(watch: ServiceWatch, check: ServiceCheck, overdue:
 export function ceilingReport(watch: ServiceWatch, check: ServiceCheck, ceilingAt: number): Report {
   const { now } = check.clock;
   const reached = now >= ceilingAt;
+  const report = sourceReport(watch, check, undefined);
   return {
     headline: reached
       ? `has ${leftovers(watch)} that ECS has stopped cleaning up`
@@ -104,6 +105,8 @@ export function ceilingReport(watch: ServiceWatch, check: ServiceCheck, ceilingA
         ? `ECS tries a DEFERRED cleanup for 14 days, which ended at ${moment(ceilingAt)}. These tasks now run until someone stops them.`
         : `ECS tries a DEFERRED cleanup for 14 days, which end at ${moment(ceilingAt)}. After that the tasks run until someone stops them.`,
     ],
-    ...sourceReport(watch, check, undefined),
+    ...report,
+    // Past the ceiling ECS does not stop a task that finishes or is released, so waiting is no remedy.
+    steps: reached && report.steps.length > 1 ? report.steps.slice(1) : report.steps,
   };
 }
