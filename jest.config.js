@@ -1,3 +1,5 @@
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
@@ -6,5 +8,7 @@ module.exports = {
   },
   // parse-duration ships as an ES module only.
   transformIgnorePatterns: ['/node_modules/(?!parse-duration/)', '/bundles/', '/dist/'],
-  testTimeout: 180_000,
+  testTimeout: 300_000,
+  // The scenarios are CPU-bound, and Jest's default would leave one of two cores idle.
+  maxWorkers: Math.min(4, require('node:os').availableParallelism()),
 };

@@ -9,6 +9,12 @@ export const ENV = {
   table: 'TABLE_NAME',
   topic: 'ALERT_TOPIC_ARN',
   deadLetters: 'DEAD_LETTER_QUEUE_URL',
+  /** The FIFO queue in front of Slack, by webhook or through Amazon Q. Set only where one of them is configured. */
+  chatQueue: 'CHAT_QUEUE_URL',
+  chatDeadLetters: 'CHAT_DEAD_LETTER_QUEUE_URL',
+  /** The name or ARN of the secret that holds the webhooks. */
+  slackSecret: 'SLACK_SECRET_ID',
+  amazonQTopic: 'AMAZON_Q_TOPIC_ARN',
   /** JSON of the settings that the handlers need, already checked at synth. */
   settings: 'WATCHDOG_SETTINGS',
 } as const;

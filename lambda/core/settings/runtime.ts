@@ -1,4 +1,6 @@
+import type { Severity } from '../alert';
 import { DAY } from '../time';
+import type { Scope } from './scope';
 import type { Timing } from './timing';
 import { duration, type ValueReader } from './values';
 
@@ -7,6 +9,16 @@ export interface RuntimeSettings {
   readonly timing: Timing;
   /** How long closed watches and their timelines are kept, in milliseconds. Left out, for ever. */
   readonly retention?: number;
+  readonly scope: Scope;
+  /** The least severity that each channel takes. Slack and Amazon Q are present only where they are configured. */
+  readonly minSeverity: {
+    readonly sns: Severity;
+    readonly events: Severity;
+    readonly slack?: Severity;
+    readonly amazonQ?: Severity;
+  };
+  /** Where the runbook is published. Alerts link to `<runbookUrl>#<entry>`. */
+  readonly runbookUrl?: string;
 }
 
 export const RETENTION_READER: ValueReader<number> = duration(DAY, 3650 * DAY, '90d, 26w or P90D');

@@ -86,3 +86,29 @@ export function listOf<T>(entry: ValueReader<T>): ValueReader<T[]> {
     },
   };
 }
+
+const YES = ['true', 'yes', 'y', 'on', '1'];
+const NO = ['false', 'no', 'n', 'off', '0'];
+
+export const yesOrNo: ValueReader<boolean> = {
+  expected: 'true or false (or yes, no, on, off)',
+  read(value: unknown): boolean | undefined {
+    const word = typeof value === 'object' ? '' : String(value).trim().toLowerCase();
+    return YES.includes(word) ? true : NO.includes(word) ? false : undefined;
+  },
+};
+
+const INSTANT =
+  /^(\d{4}-\d\d-\d\d)(?:(?:T|\s+)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?)?\s*(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?$/i;
+
+/** Only ISO 8601, since 01/02/2027 has two readings. With no zone it is UTC, and with no time the start of the day. */
+export const instant: ValueReader<number> = {
+  expected: 'an ISO 8601 date or time, like 2027-01-31 or 2027-01-31T18:00Z',
+  read(value: unknown): number | undefined {
+    const [, day, hour = '0', minute = '00', second = '00', zoneHours = '+00', zoneMinutes = '00'] =
+      INSTANT.exec(String(value).trim()) ?? [];
+    const time = Date.parse(`${day}T${hour.padStart(2, '0')}:${minute}:${second}${zoneHours}:${zoneMinutes}`);
+    // `Date` would take 30 February for 2 March.
+    return Number.isNaN(time) || !new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}`) ? undefined : time;
+  },
+};
