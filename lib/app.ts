@@ -10,10 +10,16 @@ export function addStacks(app: App, cliRegion?: string): EcsWatchdogStack[] {
     new EcsWatchdogStack(app, id, {
       stackName,
       env: { region },
-      watchdog: props,
+      watchdog: { ...props, amazonQRegions: regions },
       topicKeyArn: topicKeyArns.find((arn) => keyRegion(arn) === region),
     });
-  if (regions.length > 0) return regions.map((region) => addStack(`${stackName}-${region}`, region));
   // A key ties the stack to its Region. Without one, the template can be deployed anywhere.
-  return [addStack(stackName, topicKeyArns.map(keyRegion)[0])];
+  if (regions.length === 0) return [addStack(stackName, topicKeyArns.map(keyRegion)[0])];
+
+  const stacks = regions.map((region) => addStack(`${stackName}-${region}`, region));
+  const [first, ...others] = stacks;
+  if (props.slackChannelId !== undefined) {
+    for (const other of others) first?.addStackDependency(other, 'Amazon Q subscribes to its topic');
+  }
+  return stacks;
 }

@@ -6,6 +6,7 @@ import { Construct } from 'constructs';
 import { CHECK_TIMEOUT_SECONDS, ENV } from '../lambda/core/names';
 import { createAlertTopic } from './alert-topic';
 import { createAuditTable } from './audit-table';
+import { createChatQueue } from './chat';
 import { createDeadLetterQueue } from './dead-letters';
 import { createDeploymentRule } from './deployment-rule';
 import { Handler } from './handler';
@@ -42,6 +43,7 @@ export class EcsWatchdog extends Construct {
       [ENV.deadLetters]: deadLetters.queueUrl,
       [ENV.settings]: JSON.stringify(runtimeSettings(settings)),
     };
+    const chatQueue = createChatQueue(this, { settings, table, topic, environment });
     const open = new Handler(this, 'Open', {
       bundle: 'open',
       description: 'Makes a new execution the owner of the subject that its event names.',
@@ -52,13 +54,13 @@ export class EcsWatchdog extends Construct {
       bundle: 'check',
       description: 'Observes a subject, judges its watches, records them and sends their alerts.',
       timeout: Duration.seconds(CHECK_TIMEOUT_SECONDS),
-      environment,
+      environment: { ...environment, ...(chatQueue && { [ENV.chatQueue]: chatQueue.queueUrl }) },
     });
     const stateMachine = createStateMachine(this, { open, check });
     createDeploymentRule(this, { stateMachine, deadLetters });
 
     permitOpen(open, { table, deadLetters });
-    permitCheck(check, { table, topic, topicKey: settings.topicKey });
+    permitCheck(check, { table, topic, topicKey: settings.topicKey, chatQueue });
     permitHandOver(check, stateMachine);
 
     this.table = table;

@@ -4,7 +4,7 @@ import type { IConstruct } from 'constructs';
 import type { EcsWatchdogStack } from './stack';
 
 interface Exception {
-  /** Ids of the construct's children. */
+  /** Ids of the construct's children, which some settings leave out. */
   readonly on: readonly string[];
   readonly findings: readonly string[];
   readonly reason: string;
@@ -33,14 +33,19 @@ function exceptions(scope: IConstruct): Exception[] {
       reason: 'ListClusters, ListTasks by service, DescribeTaskDefinition and reading composite alarms take only *.',
     },
     {
-      on: ['Check'],
+      on: ['Check', 'Chat'],
       findings: ['IAM5[Action::kms:GenerateDataKey*]'],
       reason: 'SNS documents this action for publishers to an encrypted topic. It is limited to the one key.',
     },
     {
-      on: ['Open', 'Check'],
+      on: ['Open', 'Check', 'Chat'],
       findings: ['L1'],
       reason: 'The runtime is pinned, so that upgrading CDK never moves the bundles to another major version of Node.',
+    },
+    {
+      on: ['Chat'],
+      findings: ['IAM5[Resource::*]'],
+      reason: "The key of the webhooks' secret is not known at synth. Conditions limit kms:Decrypt to that secret.",
     },
     {
       on: ['DeadLetters'],
@@ -62,7 +67,8 @@ export function checkWithNag(app: App, stacks: readonly EcsWatchdogStack[]): voi
   for (const { watchdog } of stacks) {
     for (const { on, findings, reason } of exceptions(watchdog)) {
       const rules = findings.map((finding) => ({ id: `AwsSolutions::AwsSolutions-${finding}`, reason }));
-      for (const child of on) Validations.of(watchdog.node.findChild(child)).acknowledge(...rules);
+      const children = watchdog.node.children.filter((child) => on.includes(child.node.id));
+      for (const child of children) Validations.of(child).acknowledge(...rules);
     }
   }
 }

@@ -1,14 +1,16 @@
 import { Stack } from 'aws-cdk-lib';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
-import { Policy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { type Conditions, Policy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import { PRODUCT } from '../lambda/core/names';
 import type { Handler } from './handler';
+import type { SlackSecret } from './slack-secret';
 
-function allow(handler: Handler, actions: string[], resources: string[]): void {
-  handler.role.addToPrincipalPolicy(new PolicyStatement({ actions, resources }));
+function allow(handler: Handler, actions: string[], resources: string[], conditions?: Conditions): void {
+  handler.role.addToPrincipalPolicy(new PolicyStatement({ actions, resources, conditions }));
 }
 
 /** `service/*` also matches the short ARNs, which have no cluster in them. */
@@ -16,27 +18,73 @@ function everyEcs(handler: Handler, ...types: string[]): string[] {
   return types.map((resource) => Stack.of(handler).formatArn({ service: 'ecs', resource, resourceName: '*' }));
 }
 
+function allowPublishing(handler: Handler, topics: readonly ITopic[], topicKey: IKey | undefined): void {
+  allow(
+    handler,
+    ['sns:Publish'],
+    topics.map((topic) => topic.topicArn),
+  );
+  topicKey?.grant(handler.role, 'kms:Decrypt', 'kms:GenerateDataKey*');
+}
+
+/** AWS does not say whether `include: ['TAGS']` needs ListTagsForResource, and a refusal would blind every watch. */
+function allowDescribingServices(handler: Handler): void {
+  allow(handler, ['ecs:DescribeServices', 'ecs:ListTagsForResource'], everyEcs(handler, 'service'));
+}
+
 export function permitOpen(open: Handler, { table, deadLetters }: { table: ITable; deadLetters: IQueue }): void {
   allow(open, ['dynamodb:GetItem', 'dynamodb:PutItem'], [table.tableArn]);
   allow(open, ['sqs:SendMessage'], [deadLetters.queueArn]);
-  allow(open, ['ecs:DescribeServices'], everyEcs(open, 'service'));
+  allowDescribingServices(open);
   allow(open, ['ecs:ListClusters'], ['*']);
 }
 
 export function permitCheck(
   check: Handler,
-  { table, topic, topicKey }: { table: ITable; topic: ITopic; topicKey?: IKey },
+  { table, topic, topicKey, chatQueue }: { table: ITable; topic: ITopic; topicKey?: IKey; chatQueue?: IQueue },
 ): void {
   allow(check, ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:UpdateItem'], [table.tableArn]);
-  allow(check, ['sns:Publish'], [topic.topicArn]);
-  topicKey?.grant(check.role, 'kms:Decrypt', 'kms:GenerateDataKey*');
-  allow(check, ['ecs:DescribeServices', 'ecs:ListServiceDeployments'], everyEcs(check, 'service'));
+  allowPublishing(check, [topic], topicKey);
+  if (chatQueue) allow(check, ['sqs:SendMessage'], [chatQueue.queueArn]);
+  const defaultBus = Stack.of(check).formatArn({ service: 'events', resource: 'event-bus', resourceName: 'default' });
+  allow(check, ['events:PutEvents'], [defaultBus], { StringEquals: { 'events:source': PRODUCT } });
+  allowDescribingServices(check);
+  allow(check, ['ecs:ListServiceDeployments'], everyEcs(check, 'service'));
   allow(check, ['ecs:DescribeServiceDeployments'], everyEcs(check, 'service', 'service-deployment'));
   allow(check, ['ecs:DescribeServiceRevisions'], everyEcs(check, 'service', 'service-revision'));
   allow(check, ['ecs:DescribeTasks', 'ecs:GetTaskProtection'], everyEcs(check, 'task'));
   // ListTasks authorizes against a container instance, which a listing by service does not have. DescribeTaskDefinition
   // takes no resource, and DescribeAlarms returns composite alarms only to a caller that is allowed `*`.
   allow(check, ['ecs:ListTasks', 'ecs:DescribeTaskDefinition', 'cloudwatch:DescribeAlarms'], ['*']);
+}
+
+interface ChatResources {
+  readonly table: ITable;
+  readonly queue: IQueue;
+  readonly deadLetters: IQueue;
+  readonly topics: readonly ITopic[];
+  readonly topicKey?: IKey;
+  readonly secret?: SlackSecret;
+}
+
+export function permitChat(
+  chat: Handler,
+  { table, queue, deadLetters, topics, topicKey, secret }: ChatResources,
+): void {
+  allow(chat, ['dynamodb:GetItem', 'dynamodb:PutItem'], [table.tableArn]);
+  allow(
+    chat,
+    ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes', 'sqs:ChangeMessageVisibility'],
+    [queue.queueArn],
+  );
+  allow(chat, ['sqs:SendMessage'], [deadLetters.queueArn]);
+  allowPublishing(chat, topics, topicKey);
+  if (secret === undefined) return;
+  allow(chat, ['secretsmanager:GetSecretValue'], secret.arns);
+  // The secret's key is not known at synth, so the grant is for any key, but only to decrypt this secret.
+  allow(chat, ['kms:Decrypt'], ['*'], {
+    StringLike: { 'kms:ViaService': 'secretsmanager.*', 'kms:EncryptionContext:SecretARN': secret.arns },
+  });
 }
 
 /** The function waits for its role's default policy and the machine for the function, so this grant must stand apart. */

@@ -1,5 +1,7 @@
 import type { Duration } from 'aws-cdk-lib';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import type { Severity } from './settings/channels';
 
 /** A `Duration`, or text with its unit, such as `15m`, `1h30m` or `PT15M`. */
 export type DurationSetting = Duration | string;
@@ -22,6 +24,85 @@ export interface EcsWatchdogProps {
    * @default - the topic is not encrypted at rest
    */
   readonly topicKey?: IKey;
+
+  /**
+   * The existing Secrets Manager secret that holds Slack's incoming webhooks, or its name or ARN. Never the URL itself.
+   * @default - no alert goes to a webhook
+   */
+  readonly slackSecret?: string | ISecret;
+
+  /**
+   * The id of a Slack workspace that is authorized in Amazon Q Developer. It needs `slackChannelId`.
+   * @default - no alert goes through Amazon Q
+   */
+  readonly slackWorkspaceId?: string;
+
+  /**
+   * The id of the Slack channel to which Amazon Q Developer posts. It needs `slackWorkspaceId`.
+   * @default - no alert goes through Amazon Q
+   */
+  readonly slackChannelId?: string;
+
+  /**
+   * The Regions that share the Amazon Q channel, each with this construct at the same path in a stack of the same name.
+   * The first holds the channel's configuration, and must be deployed last.
+   * @default - only the stack's Region
+   */
+  readonly amazonQRegions?: string | readonly string[];
+
+  /**
+   * The least severity that goes to the alert topic.
+   * @default info
+   */
+  readonly snsMinSeverity?: Severity;
+
+  /**
+   * The least severity that goes to the Slack webhooks.
+   * @default info
+   */
+  readonly slackMinSeverity?: Severity;
+
+  /**
+   * The least severity that goes to Amazon Q.
+   * @default info
+   */
+  readonly amazonQMinSeverity?: Severity;
+
+  /**
+   * The least severity that goes to EventBridge as an `Alert` event.
+   * @default info
+   */
+  readonly eventsMinSeverity?: Severity;
+
+  /**
+   * Where `docs/runbook.md` is published. Alerts link to their entry in it.
+   * @default - alerts name their entry, with no link
+   */
+  readonly runbookUrl?: string;
+
+  /**
+   * The clusters to watch. `*` is any text and `?` one character.
+   * @default - every cluster
+   */
+  readonly includeClusters?: string | readonly string[];
+
+  /**
+   * The clusters not to watch, even if they are included.
+   * @default - none
+   */
+  readonly excludeClusters?: string | readonly string[];
+
+  /**
+   * The services to watch, as patterns of `NAME` or `CLUSTER/NAME`.
+   * @default - every service
+   */
+  readonly includeServices?: string | readonly string[];
+
+  /**
+   * The services not to watch, even if they are included.
+   * @default - none
+   */
+  readonly excludeServices?: string | readonly string[];
 
   /**
    * How long the target must be full, with no failure, before its guard window ends.

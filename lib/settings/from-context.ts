@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { PRODUCT, SETTING_PREFIX } from '../../lambda/core/names';
 import type { EcsWatchdogProps } from '../props';
+import { combinationProblems } from './combinations';
 import { SettingsError } from './error';
 import { findName, readSettings, showValue } from './read';
 import { CONTEXT_SETTINGS } from './table';
@@ -48,12 +49,17 @@ export function settingsFromContext(context: Readonly<Record<string, unknown>>, 
     else entries.push([name, value]);
   }
 
-  const { settings, written, problems } = readSettings(CONTEXT_SETTINGS, entries, SETTING_PREFIX);
+  const { settings, written, isGiven, problems } = readSettings(CONTEXT_SETTINGS, entries, SETTING_PREFIX);
   const { stackName = DEFAULT_STACK_NAME, regions = [], topicKeyArn: topicKeyArns = [] } = settings;
-  const areRegionsWrong = !settings.regions && entries.some(([key]) => findName(CONTEXT_SETTINGS, key) === 'regions');
+  const areRegionsWrong = !settings.regions && isGiven('regions');
   const deployedTo = regions.length > 0 ? regions : [cliRegion ?? keyRegion(topicKeyArns[0] ?? '') ?? ''];
   const keyProblems = areRegionsWrong ? [] : keyPerRegionProblems(topicKeyArns, deployedTo);
-  const allProblems = [...problems, ...misplaced, ...keyProblems];
+  const combined = combinationProblems(settings, {
+    isGiven,
+    regions: areRegionsWrong ? [] : deployedTo,
+    prefix: SETTING_PREFIX,
+  });
+  const allProblems = [...problems, ...misplaced, ...keyProblems, ...combined];
   if (allProblems.length > 0) throw new SettingsError(allProblems);
 
   // The construct reads these again, with the same rows that have just allowed them.

@@ -1,5 +1,6 @@
 import { Duration, Token } from 'aws-cdk-lib';
 import type { EcsWatchdogProps } from '../props';
+import { combinationProblems } from './combinations';
 import { SettingsError } from './error';
 import { readSettings } from './read';
 import { PROP_SETTINGS, type Settings } from './table';
@@ -16,10 +17,22 @@ function keyRegionProblems({ topicKey }: Settings, region: string): string[] {
   return [`topicKey is a key in ${found}. Expected a key in the stack's Region, ${region}.`];
 }
 
+function amazonQRegionProblems({ amazonQRegions = [] }: Settings, region: string): string[] {
+  if (amazonQRegions.length === 0 || amazonQRegions.includes(region)) return [];
+  return [
+    `amazonQRegions is '${amazonQRegions.join(', ')}'. Expected a list with the Region of the stack's env in it.`,
+  ];
+}
+
 export function settingsFromProps(props: EcsWatchdogProps, region: string): Settings {
   const entries = Object.entries(props).map(([key, value]) => [key, durationAsText(value)] as const);
-  const { settings, problems } = readSettings(PROP_SETTINGS, entries, '');
-  const allProblems = [...problems, ...keyRegionProblems(settings, region)];
+  const { settings, isGiven, problems } = readSettings(PROP_SETTINGS, entries, '');
+  const allProblems = [
+    ...problems,
+    ...keyRegionProblems(settings, region),
+    ...amazonQRegionProblems(settings, region),
+    ...combinationProblems(settings, { isGiven, regions: [region], prefix: '' }),
+  ];
   if (allProblems.length > 0) throw new SettingsError(allProblems);
   return settings;
 }

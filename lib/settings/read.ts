@@ -1,6 +1,7 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { distance } from 'fastest-levenshtein';
 import type { ValueReader } from '../../lambda/core/settings/values';
+import { holdsWebhook, mayHoldWebhook } from './webhook';
 
 export type SettingsTable = Readonly<Record<string, ValueReader<unknown>>>;
 
@@ -12,11 +13,14 @@ export interface Reading<Table extends SettingsTable> {
   readonly settings: SettingsOf<Table>;
   /** The allowed values as they were written, under the names that the table spells. */
   readonly written: { readonly [Name in keyof Table]?: unknown };
+  /** Whether the setting was written at all, allowed or not. */
+  readonly isGiven: (name: string) => boolean;
   readonly problems: readonly string[];
 }
 
 /** On one line, and with the quotes that tell the text "10" from the number 10. */
 export function showValue(value: unknown): string {
+  if (mayHoldWebhook(value)) return 'a URL (not shown, since a webhook is a secret)';
   return inspect(value, { depth: 1, breakLength: Number.POSITIVE_INFINITY, compact: true, maxStringLength: 200 });
 }
 
@@ -40,16 +44,20 @@ export function readSettings<Table extends SettingsTable>(
 ): Reading<Table> {
   const settings: Record<string, unknown> = {};
   const written: Record<string, unknown> = {};
+  const given = new Set<string>();
   const problems: string[] = [];
   for (const [key, value] of entries) {
     if (value === undefined) continue;
     const name = findName(table, key);
     const reader = name === undefined ? undefined : table[name];
     if (name === undefined || reader === undefined) {
-      problems.push(`${prefix}${key.trim()} is not a setting. Did you mean ${prefix}${nearestName(table, key)}?`);
+      const shown = mayHoldWebhook(key) ? `A key with ${showValue(key)}` : prefix + key.trim();
+      problems.push(`${shown} is not a setting. Did you mean ${prefix}${nearestName(table, key)}?`);
       continue;
     }
-    const read = reader.read(value);
+    given.add(name);
+    // Every setting is written into the template, so none may be a webhook, even one that takes a URL.
+    const read = typeof value === 'string' && holdsWebhook(value) ? undefined : reader.read(value);
     if (read === undefined) {
       problems.push(`${prefix}${name} is ${showValue(value)}. Expected ${reader.expected}.`);
     } else if (name in settings && !isDeepStrictEqual(settings[name], read)) {
@@ -61,5 +69,10 @@ export function readSettings<Table extends SettingsTable>(
       written[name] = value;
     }
   }
-  return { settings: settings as SettingsOf<Table>, written: written as Reading<Table>['written'], problems };
+  return {
+    settings: settings as SettingsOf<Table>,
+    written: written as Reading<Table>['written'],
+    isGiven: (name) => given.has(name),
+    problems,
+  };
 }

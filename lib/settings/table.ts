@@ -4,6 +4,7 @@ import { RETENTION_READER } from '../../lambda/core/settings/runtime';
 import { TIMING_READERS } from '../../lambda/core/settings/timing';
 import { listOf, lowerCased, text, type ValueReader } from '../../lambda/core/settings/values';
 import type { EcsWatchdogProps } from '../props';
+import { CHANNEL_SETTINGS } from './channels';
 import type { SettingsOf } from './read';
 
 const REGION = String.raw`[a-z]{2,4}(?:-[a-z]+){1,2}-\d{1,2}`;
@@ -28,22 +29,36 @@ const keyArn = text(
   new RegExp(String.raw`^arn:aws[a-z-]*:kms:${REGION}:\d{12}:key/[\w-]+$`),
 );
 
+const regions = listOf(lowerCased(text('a Region, like us-east-1', new RegExp(`^${REGION}$`))));
+
+const clusters = listOf(text('a cluster name (not an ARN), in which * is any text and ? one character', /^[\w*?-]+$/));
+
+const services = listOf(
+  text('NAME or CLUSTER/NAME (not an ARN), in which * is any text and ? one character', /^(?:[\w*?-]+\/)?[\w*?-]+$/),
+);
+
 /** A row here is both a prop and a context key. */
 const SHARED_SETTINGS = {
   email: listOf(addressOrToken),
   retention: RETENTION_READER,
   ...TIMING_READERS,
+  ...CHANNEL_SETTINGS,
+  includeClusters: clusters,
+  excludeClusters: clusters,
+  includeServices: services,
+  excludeServices: services,
 };
 
 export const PROP_SETTINGS = {
   ...SHARED_SETTINGS,
   topicKey: key,
+  amazonQRegions: regions,
 } satisfies Record<keyof EcsWatchdogProps, ValueReader<unknown>>;
 
 export const CONTEXT_SETTINGS = {
   ...SHARED_SETTINGS,
   topicKeyArn: listOf(keyArn),
-  regions: listOf(lowerCased(text('a Region, like us-east-1', new RegExp(`^${REGION}$`)))),
+  regions,
   stackName: text('a letter followed by at most 127 letters, digits and hyphens', /^[A-Za-z][A-Za-z\d-]{0,127}$/),
 };
 

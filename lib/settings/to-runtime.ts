@@ -4,5 +4,17 @@ import type { Settings } from './table';
 
 export function runtimeSettings(settings: Settings): RuntimeSettings {
   const timing = Object.fromEntries(Object.entries(settings).filter(([name]) => name in TIMING_READERS));
-  return { timing: { ...DEFAULT_TIMING, ...timing }, retention: settings.retention };
+  const { includeClusters, excludeClusters, includeServices, excludeServices } = settings;
+  return {
+    timing: { ...DEFAULT_TIMING, ...timing },
+    retention: settings.retention,
+    scope: { includeClusters, excludeClusters, includeServices, excludeServices },
+    minSeverity: {
+      sns: settings.snsMinSeverity ?? 'info',
+      events: settings.eventsMinSeverity ?? 'info',
+      slack: settings.slackSecret === undefined ? undefined : (settings.slackMinSeverity ?? 'info'),
+      amazonQ: settings.slackChannelId === undefined ? undefined : (settings.amazonQMinSeverity ?? 'info'),
+    },
+    runbookUrl: settings.runbookUrl,
+  };
 }

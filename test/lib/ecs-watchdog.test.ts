@@ -9,6 +9,8 @@ import { flatten, newApp, permissionsOf, propertiesOf, templateWith } from './sy
 
 const KEY_ARN = 'arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab';
 
+const DEFAULTS = { timing: DEFAULT_TIMING, scope: {}, minSeverity: { sns: 'info', events: 'info' } };
+
 const handedOver = (template) =>
   propertiesOf(template, 'AWS::Lambda::Function').map((each) =>
     JSON.parse(each.Environment.Variables.WATCHDOG_SETTINGS),
@@ -16,7 +18,7 @@ const handedOver = (template) =>
 
 test('with no props the handlers get the defaults, and nobody is subscribed', () => {
   const template = templateWith({});
-  expect(handedOver(template)).toEqual([{ timing: DEFAULT_TIMING }, { timing: DEFAULT_TIMING }]);
+  expect(handedOver(template)).toEqual([DEFAULTS, DEFAULTS]);
   template.resourceCountIs('AWS::SNS::Subscription', 0);
 });
 
@@ -30,6 +32,7 @@ test('props reach the handlers and the topic', () => {
     email: ['ops@example.com', ' ops@example.com, oncall+ecs@example.org'],
   });
   expect(handedOver(template)[1]).toEqual({
+    ...DEFAULTS,
     timing: { ...DEFAULT_TIMING, soak: 22 * MINUTE, stallAfter: 90 * MINUTE, failureThreshold: 7 },
     retention: 90 * DAY,
   });

@@ -1,0 +1,68 @@
+import { Resource, Token } from 'aws-cdk-lib';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import type { RuntimeSettings } from '../../lambda/core/settings/runtime';
+import { text, type ValueReader } from '../../lambda/core/settings/values';
+
+export type Severity = RuntimeSettings['minSeverity']['sns'];
+
+const SEVERITY_WORDS: Readonly<Record<Severity, RegExp>> = {
+  info: /^\s*info\s*$/i,
+  warning: /^\s*warn(?:ing)?\s*$/i,
+  critical: /^\s*critical\s*$/i,
+};
+
+const severity: ValueReader<Severity> = {
+  expected: 'info, warning or critical',
+  read: (value: unknown): Severity | undefined =>
+    (Object.keys(SEVERITY_WORDS) as Severity[]).find(
+      (name) => typeof value === 'string' && SEVERITY_WORDS[name].test(value),
+    ),
+};
+
+const secretId = text(
+  'the name or ARN of a Secrets Manager secret that holds the webhook, like ecs-watchdog/slack',
+  /^(?:arn:aws[a-z-]*:secretsmanager:[a-z\d-]+:\d{12}:secret:)?[\w/+=.@-]{1,519}$/,
+);
+
+/** A token could be a name or an ARN, which need different grants, so a secret of the same app is given as a construct. */
+const secret: ValueReader<string | ISecret> = {
+  expected: `${secretId.expected} (as a prop, also an ISecret)`,
+  read: (value: unknown): string | ISecret | undefined =>
+    value instanceof Object && 'secretArn' in value && Resource.isConstruct(value)
+      ? (value as ISecret)
+      : secretId.read(value),
+};
+
+/** A name such as `general` must not pass for an id, so one typed in lower case needs a digit. */
+function slackId(expected: string, initials: string): ValueReader<string> {
+  const shape = new RegExp(String.raw`^[${initials}][A-Z\d]{8,20}$`);
+  return {
+    expected,
+    read(value: unknown): string | undefined {
+      if (typeof value !== 'string') return undefined;
+      const id = /\d/.test(value) ? value.trim().toUpperCase() : value.trim();
+      return shape.test(id) ? id : undefined;
+    },
+  };
+}
+
+const runbookUrl: ValueReader<string> = {
+  expected: 'an http or https URL with no #fragment and no password, like https://wiki.example.com/ecs-watchdog',
+  read(value: unknown): string | undefined {
+    if (typeof value !== 'string' || Token.isUnresolved(value)) return undefined;
+    if (!/^https?:\/\/[^\s#<>|]+$/i.test(value.trim()) || !URL.canParse(value)) return undefined;
+    const { href, username, password } = new URL(value);
+    return username === '' && password === '' ? href : undefined;
+  },
+};
+
+export const CHANNEL_SETTINGS = {
+  slackSecret: secret,
+  slackWorkspaceId: slackId('the id (not the name) of a Slack workspace, like T0123ABCDEF', 'TE'),
+  slackChannelId: slackId('the id (not the name) of a Slack channel, like C0123ABCDEF', 'CG'),
+  snsMinSeverity: severity,
+  slackMinSeverity: severity,
+  amazonQMinSeverity: severity,
+  eventsMinSeverity: severity,
+  runbookUrl,
+};

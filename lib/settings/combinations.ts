@@ -1,0 +1,43 @@
+import { Token } from 'aws-cdk-lib';
+import type { Settings } from './table';
+import { runtimeSettings } from './to-runtime';
+
+/** Lambda allows 4 KB in all. At their longest, the names and ARNs that CloudFormation fills in take the other half. */
+const MOST_SETTINGS_BYTES = 2048;
+
+function slackPairProblems(isGiven: (name: string) => boolean, prefix: string): string[] {
+  const pair = ['slackWorkspaceId', 'slackChannelId'];
+  const [given, missing] = [pair.find(isGiven), pair.find((name) => !isGiven(name))];
+  return given && missing ? [`${prefix}${given} is set without ${prefix}${missing}. Amazon Q needs both.`] : [];
+}
+
+/** Secrets Manager answers only for secrets of the Region that is asked. */
+function secretRegionProblems({ slackSecret }: Settings, regions: readonly string[], prefix: string): string[] {
+  const id = typeof slackSecret === 'object' ? slackSecret.secretArn : slackSecret;
+  const home = id === undefined || Token.isUnresolved(id) ? undefined : id.split(':')[3];
+  const others = regions.filter((region) => region !== '' && !Token.isUnresolved(region) && region !== home);
+  if (home === undefined || others.length === 0) return [];
+  return [
+    `${prefix}slackSecret is a secret in ${home}, which a stack in ${others.join(', ')} cannot read. Expected the name of a secret that is in, or is replicated to, each Region of the deployment.`,
+  ];
+}
+
+function sizeProblems(settings: Settings, prefix: string): string[] {
+  const excess = Buffer.byteLength(JSON.stringify(runtimeSettings(settings))) - MOST_SETTINGS_BYTES;
+  if (excess <= 0) return [];
+  return [
+    `The include and exclude patterns and ${prefix}runbookUrl are ${excess} bytes too long for Lambda's 4 KB of environment. Use fewer patterns with *, or tag services with watchdog:ignore.`,
+  ];
+}
+
+/** What no setting shows alone. `isGiven` also counts a setting whose value was refused. */
+export function combinationProblems(
+  settings: Settings,
+  { isGiven, regions, prefix }: { isGiven: (name: string) => boolean; regions: readonly string[]; prefix: string },
+): string[] {
+  return [
+    ...slackPairProblems(isGiven, prefix),
+    ...secretRegionProblems(settings, regions, prefix),
+    ...sizeProblems(settings, prefix),
+  ];
+}

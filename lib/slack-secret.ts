@@ -1,0 +1,31 @@
+import { ArnFormat, Stack } from 'aws-cdk-lib';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import type { Construct } from 'constructs';
+
+export interface SlackSecret {
+  /** What `GetSecretValue` is asked for. */
+  readonly id: string;
+  /** What IAM must allow for that. */
+  readonly arns: string[];
+}
+
+/** Secrets Manager ends every ARN with a hyphen and six random characters. */
+const SUFFIX = '-??????';
+
+export function locateSecret(scope: Construct, secret: string | ISecret): SlackSecret {
+  if (typeof secret !== 'string') {
+    const { secretFullArn, secretArn, secretName } = secret;
+    return secretFullArn
+      ? { id: secretFullArn, arns: [secretFullArn] }
+      : { id: secretName, arns: [secretArn + SUFFIX] };
+  }
+  // An ARN that ends like `-alerts` may or may not have its suffix.
+  if (secret.startsWith('arn:')) return { id: secret, arns: [secret, secret + SUFFIX] };
+  const arn = Stack.of(scope).formatArn({
+    service: 'secretsmanager',
+    resource: 'secret',
+    resourceName: secret + SUFFIX,
+    arnFormat: ArnFormat.COLON_RESOURCE_NAME,
+  });
+  return { id: secret, arns: [arn] };
+}
