@@ -22,11 +22,11 @@ export class AuditChannel implements Channel {
   ) {}
 
   accepts(effect: Effect): boolean {
-    return effect.type !== 'message';
+    return effect.type === 'record' || effect.type === 'timeline';
   }
 
   async deliver(effect: Effect, sequence: number): Promise<void> {
-    if (effect.type === 'message') return;
+    if (effect.type !== 'record' && effect.type !== 'timeline') return;
     const item = effect.type === 'record' ? this.watchItem(effect.record) : this.timelineItem(effect.entry, sequence);
     const write = new PutCommand({
       TableName: this.table.name,

@@ -1,19 +1,14 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
 import { GetCommand, PutCommand } from '@aws-sdk/lib-dynamodb';
 import { type LoopState, newLoopState } from '../core/loop-state';
 import { type Subject, subjectKey } from '../core/subject';
 import { isoIfKnown } from '../core/time';
-import { assertReadable, conditionHeld, SCHEMA_VERSION, type Table } from './table';
+import { assertReadable, conditionHeld, decodeBody, encodeBody, SCHEMA_VERSION, type Table } from './table';
 
 const SORT_KEY = 'state';
-/** A usual state is a few KB and stays readable in the console. A larger one is compressed, to stay far from 400 KB. */
-const COMPRESS_ABOVE = 32_000;
 
 export function decodeLoop(item: Record<string, unknown>): LoopState {
   assertReadable(item);
-  const { body, version } = item;
-  const json = typeof body === 'string' ? body : gunzipSync(body as Uint8Array).toString();
-  return { ...JSON.parse(json), version: Number(version) };
+  return { ...decodeBody<LoopState>(item.body), version: Number(item.version) };
 }
 
 /** Each subject's one state item. */
@@ -30,7 +25,6 @@ export class StateStore {
 
   /** Gives the state as stored, or nothing if someone else has written since it was read. */
   async save({ version, ...loop }: LoopState): Promise<LoopState | undefined> {
-    const json = JSON.stringify(loop);
     const write = new PutCommand({
       TableName: this.table.name,
       Item: {
@@ -41,7 +35,7 @@ export class StateStore {
         version: version + 1,
         live: loop.owner && 'loop',
         dueAt: isoIfKnown(loop.dueAt),
-        body: json.length > COMPRESS_ABOVE ? gzipSync(json) : json,
+        body: encodeBody(loop),
       },
       ConditionExpression: 'attribute_not_exists(pk) OR version = :read',
       ExpressionAttributeValues: { ':read': version },

@@ -1,3 +1,4 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 
@@ -43,4 +44,16 @@ export async function conditionHeld(write: Promise<unknown>): Promise<boolean> {
     if (error instanceof Error && error.name === 'ConditionalCheckFailedException') return false;
     throw error;
   }
+}
+
+const COMPRESS_ABOVE = 32_000;
+
+/** A usual body is a few KB and stays readable in the console. A larger one is compressed, to stay far from 400 KB. */
+export function encodeBody(value: unknown): string | Uint8Array {
+  const json = JSON.stringify(value);
+  return json.length > COMPRESS_ABOVE ? gzipSync(json) : json;
+}
+
+export function decodeBody<T>(body: unknown): T {
+  return JSON.parse(typeof body === 'string' ? body : gunzipSync(body as Uint8Array).toString());
 }

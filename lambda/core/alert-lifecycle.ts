@@ -9,6 +9,7 @@ import {
   type OpenAlert,
   type Report,
 } from './alert';
+import type { Policy } from './policy';
 import type { Timing } from './settings/timing';
 import { type Subject, subjectLabel } from './subject';
 import { type Clock, DAY, iso } from './time';
@@ -20,7 +21,7 @@ export interface AlertScope {
   /** The watch that the alerts belong to, and its number within the subject. */
   readonly watch?: { readonly id: string; readonly serial: number };
   readonly clock: Clock;
-  readonly timing: Timing;
+  readonly policy: Policy;
   readonly muted: boolean;
 }
 
@@ -104,7 +105,7 @@ function followAlert(alert: OpenAlert, finding: Finding, silenced: boolean, scop
   if (silenced || scope.muted) return [];
   const { sent } = alert;
   const due =
-    !sent || sent.severity !== alert.severity || scope.clock.reached(sent.at + remindEvery(alert, scope.timing));
+    !sent || sent.severity !== alert.severity || scope.clock.reached(sent.at + remindEvery(alert, scope.policy.timing));
   return due ? [send(alert, finding.report(), scope)] : [];
 }
 
@@ -115,11 +116,11 @@ function remindEvery({ kind, severity }: OpenAlert, timing: Timing): number {
 }
 
 function send(alert: OpenAlert, report: Report, scope: AlertScope): AlertChange {
-  const { clock, timing } = scope;
+  const { clock, policy } = scope;
   const state = alert.sent ? 'reminder' : 'open';
   alert.cause = report.cause;
-  alert.sent = { at: clock.now, severity: alert.severity };
-  clock.wakeAt(clock.now + remindEvery(alert, timing));
+  alert.sent = { at: clock.now, severity: alert.severity, team: policy.team };
+  clock.wakeAt(clock.now + remindEvery(alert, policy.timing));
   return change(alert, state, report, false, scope);
 }
 
@@ -155,9 +156,23 @@ function endHeadline(kind: AlertKind, finding: Finding | undefined, { state }: E
 
 function change(alert: OpenAlert, state: MessageState, report: Report, muted: boolean, scope: AlertScope): AlertChange {
   const { id: alertId, kind, severity, openedAt } = alert;
-  const { subject, watch, clock } = scope;
+  const { subject, watch, clock, policy } = scope;
+  // An alert's end goes to the team that last heard of it.
+  const team = alert.sent ? alert.sent.team : policy.team;
   return {
     muted,
-    message: { alertId, kind, severity, state, subject, watchId: watch?.id, at: clock.now, openedAt, report },
+    message: {
+      alertId,
+      kind,
+      severity,
+      state,
+      subject,
+      watchId: watch?.id,
+      team,
+      ignoredTags: policy.ignoredTags,
+      at: clock.now,
+      openedAt,
+      report,
+    },
   };
 }

@@ -74,7 +74,7 @@ export interface OpenAlert {
   severity: Severity;
   cause: Cause;
   /** The last message. Absent while the alert has only ever been muted. */
-  sent?: { readonly at: number; readonly severity: Severity };
+  sent?: { readonly at: number; readonly severity: Severity; readonly team?: string };
 }
 
 /** The alerts of one watch, or those of the subject as a whole. */
@@ -101,6 +101,8 @@ export interface AlertMessage {
   readonly state: MessageState;
   readonly subject: Subject;
   readonly watchId?: string;
+  readonly team?: string;
+  readonly ignoredTags: readonly string[];
   readonly at: number;
   readonly openedAt: number;
   readonly report: Report;

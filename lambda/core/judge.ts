@@ -11,15 +11,17 @@ import {
   progressEntries,
 } from './audit';
 import { blind, noteReads } from './blind';
+import { type JudgeSettings, type Policy, policyOf } from './policy';
+import { known } from './read';
 import type { Check, Observation, SubjectRules } from './rules';
-import type { Timing } from './settings/timing';
 import { Clock, DAY, iso, MINUTE, SECOND } from './time';
 import type { Outcome, SubjectState, TimelineEntry, Watch, WatchRecord } from './watch';
 
 /** Something that the outside world must learn. */
 export type Effect =
   | { readonly type: 'message'; readonly message: AlertMessage }
-  | { readonly type: 'record'; readonly record: WatchRecord; readonly milestones: readonly Milestone[] }
+  | { readonly type: 'record'; readonly record: WatchRecord }
+  | { readonly type: 'milestone'; readonly milestone: Milestone; readonly record: WatchRecord }
   | { readonly type: 'timeline'; readonly entry: TimelineEntry };
 
 export interface Judgement<W extends Watch = Watch, M = unknown> {
@@ -41,22 +43,35 @@ export function judge<W extends Watch, M, O extends Observation>(
   rules: SubjectRules<W, M, O>,
   previous: SubjectState<W, M>,
   observation: O,
-  timing: Timing,
+  settings: JudgeSettings,
   now: number,
 ): Judgement<W, M> {
   const state: SubjectState<W, M> = JSON.parse(JSON.stringify(previous));
-  const check: Check<W, M, O> = { state, observation, timing, clock: new Clock(now) };
-  const scope: AlertScope = { subject: state.subject, clock: check.clock, timing, muted: false };
+  state.tags = known(observation.subject)?.tags ?? state.tags;
+  const policy = policyOf(state, settings);
+  const clock = new Clock(now);
+  const check: Check<W, M, O> = { state, observation, timing: policy.timing, clock };
+  const muted = policy.ignored || !clock.reached(policy.muteUntil ?? 0);
+  const scope: AlertScope = { subject: state.subject, clock, policy, muted };
 
   noteReads(state, observation, now);
   if (observation.subject.ok) {
     state.missingSince = observation.subject.value === undefined ? (state.missingSince ?? now) : undefined;
   }
-  state.watches = [...state.watches, ...rules.discover(check)].sort((a, b) => a.completedAt - b.completedAt);
+  const discovered = rules.discover(check);
+  state.watches = [...state.watches, ...(policy.ignored ? [] : discovered)].sort(
+    (a, b) => a.completedAt - b.completedAt,
+  );
   const newestId = state.watches.at(-1)?.id;
   const effects = [...state.watches].flatMap((watch) => {
     const before = previous.watches.find(({ id }) => id === watch.id);
-    return judgeWatch(rules, watch, before && recordOf(rules, before, state), check, scope);
+    return judgeWatch(
+      rules,
+      watch,
+      before && recordOf(rules, before, state, policyOf(previous, settings)),
+      check,
+      scope,
+    );
   });
   dropStaleNudges(check);
 
@@ -67,7 +82,7 @@ export function judge<W extends Watch, M, O extends Observation>(
   };
   const blindness = advanceAlerts(state.alerts, [blind(check)], scope, finished ? unneeded : undefined);
   effects.push(
-    ...blindness.flatMap(({ muted, message }) => alertEffects({ muted, message: { ...message, watchId: newestId } })),
+    ...blindness.flatMap((change) => alertEffects({ ...change, message: { ...change.message, watchId: newestId } })),
   );
 
   if (!finished) return { state, effects, nextCheckAt: nextCheckAt(rules, check) };
@@ -96,7 +111,7 @@ function judgeWatch<W extends Watch, M, O extends Observation>(
   const outcome = closing ?? (settled && watch.alerts.open.length === 0 ? 'converged' : undefined);
   if (outcome) state.watches = state.watches.filter((other) => other !== watch);
 
-  const record = recordOf(rules, watch, state, outcome && { outcome, at: clock.now });
+  const record = recordOf(rules, watch, state, scope.policy, outcome && { outcome, at: clock.now });
   const entries = [
     ...(before ? [] : [openedEntry(record)]),
     ...(newCounts ? [countsEntry(watch.id, newCounts, clock.now)] : []),
@@ -107,7 +122,8 @@ function judgeWatch<W extends Watch, M, O extends Observation>(
     ...entries.map(timeline),
     ...changes.flatMap(alertEffects),
     ...(outcome ? [timeline(closedEntry(watch.id, outcome, clock.now))] : []),
-    ...(changed ? [{ type: 'record', record, milestones: milestonesBetween(before, record) } as const] : []),
+    ...(changed ? [{ type: 'record', record } as const] : []),
+    ...milestonesBetween(before, record).map((milestone): Effect => ({ type: 'milestone', milestone, record })),
   ];
 }
 
@@ -147,6 +163,7 @@ function recordOf<W extends Watch, M, O extends Observation>(
   rules: SubjectRules<W, M, O>,
   watch: W,
   { subject }: SubjectState<W, M>,
+  { team, ignoredTags }: Policy,
   closed?: { outcome: Outcome; at: number },
 ): WatchRecord {
   return {
@@ -157,6 +174,8 @@ function recordOf<W extends Watch, M, O extends Observation>(
     openedAt: iso(watch.openedAt),
     completedAt: iso(watch.completedAt),
     ...rules.record(watch, closed?.at),
+    team,
+    ignoredTags: ignoredTags.length > 0 ? ignoredTags : undefined,
     alertsRaised: [...watch.alerts.raised],
     alertsOpen: watch.alerts.open.map(({ kind }) => kind),
     ...(closed && { outcome: closed.outcome, closedAt: iso(closed.at) }),

@@ -1,7 +1,8 @@
+import type { AlertMessage } from './alert';
 import type { Effect } from './judge';
 import { clamp, DAY, iso, MINUTE, SECOND } from './time';
 
-export type ChannelName = 'audit' | 'sns';
+export type ChannelName = 'audit' | 'sns' | 'events' | 'slack' | 'amazon-q';
 
 /** Takes effects to one place. Each channel drains in order and on its own, so one that is down delays no other. */
 export interface Channel {
@@ -62,23 +63,24 @@ export function settle(outbox: Outbox, receipts: readonly Receipt[], now: number
     const own = receipts.filter(
       ({ sequence, channel }) => sequence === item.sequence && item.pending.includes(channel),
     );
-    entries.push(...own.flatMap((receipt) => deliveryEntry(item.effect, receipt, now)));
+    const { effect } = item;
+    if (effect.type === 'message') entries.push(...own.map((receipt) => deliveryEntry(effect.message, receipt, now)));
     const pending = item.pending.filter((name) => !own.some(({ channel }) => channel === name));
     return pending.length > 0 ? [{ ...item, pending }] : [];
   });
   return append({ ...outbox, items }, entries, () => ['audit'], now);
 }
 
-function deliveryEntry(effect: Effect, { channel, delivered }: Receipt, now: number): Effect[] {
-  if (effect.type !== 'message') return [];
-  const { watchId, alertId, kind, state } = effect.message;
+export function deliveryEntry(
+  { watchId, alertId, kind, state }: Pick<AlertMessage, 'watchId' | 'alertId' | 'kind' | 'state'>,
+  { channel, delivered }: Omit<Receipt, 'sequence'>,
+  now: number,
+): Effect {
   const text = `${kind} ${state} ${delivered ? 'was handed to' : 'could not be delivered to'} ${channel}.`;
-  return [
-    {
-      type: 'timeline',
-      entry: { watchId, at: iso(now), entry: 'delivery', text, alertId, kind, state, channel, delivered },
-    },
-  ];
+  return {
+    type: 'timeline',
+    entry: { watchId, at: iso(now), entry: 'delivery', text, alertId, kind, state, channel, delivered },
+  };
 }
 
 function worth({ effect }: OutboxItem): number {

@@ -1,5 +1,6 @@
 import type { Finding } from './alert';
 import type { Read } from './read';
+import type { Tags } from './settings/tags';
 import type { Timing } from './settings/timing';
 import type { Clock } from './time';
 import type { Counts, Outcome, RecordDetails, SubjectState, Watch } from './watch';
@@ -24,7 +25,9 @@ export interface Assessment {
 }
 
 /** Reads by name. `subject` is the one without which no other is tried; its value is `undefined` for "not found". */
-export type Observation = { readonly subject: Read<unknown> } & Readonly<Record<string, Read<unknown> | undefined>>;
+export type Observation = { readonly subject: Read<{ readonly tags?: Tags } | undefined> } & Readonly<
+  Record<string, Read<unknown> | undefined>
+>;
 
 /** All that a kind of subject brings to the judge. The loop, the alert lifecycle, `blind` and the records are shared. */
 export interface SubjectRules<W extends Watch, M, O extends Observation> {

@@ -1,5 +1,6 @@
 import { type AlertBook, type AlertKind, emptyBook } from './alert';
 import type { ReadFailure } from './read';
+import type { Tags } from './settings/tags';
 import type { Subject, SubjectType } from './subject';
 
 export const OUTCOMES = ['deleted', 'superseded', 'scaled-to-zero', 'converged', 'expired'] as const;
@@ -44,6 +45,8 @@ export interface SubjectState<W extends Watch = Watch, M = unknown> {
   readonly alerts: AlertBook;
   failingReads: Record<string, FailingRead>;
   missingSince?: number;
+  /** Its `watchdog:` tags, as last read. */
+  tags?: Tags;
   /** Absent until the subject is first read. */
   memory?: M;
 }
@@ -67,6 +70,8 @@ export interface WatchRecord extends RecordDetails {
   readonly completedAt: string;
   readonly alertsRaised: readonly AlertKind[];
   readonly alertsOpen: readonly AlertKind[];
+  readonly team?: string;
+  readonly ignoredTags?: readonly string[];
   readonly outcome?: Outcome;
   readonly closedAt?: string;
 }

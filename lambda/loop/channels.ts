@@ -1,17 +1,33 @@
+import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
 import { SNSClient } from '@aws-sdk/client-sns';
+import { SQSClient } from '@aws-sdk/client-sqs';
 import { AuditChannel } from '../aws/audit-channel';
 import { CLIENT_CONFIG } from '../aws/client-config';
 import type { Table } from '../aws/table';
+import type { Severity } from '../core/alert';
 import { ENV } from '../core/names';
 import type { Channel } from '../core/outbox';
 import type { Subject } from '../core/subject';
-import { snsChannel } from '../notify/sns-channel';
+import type { DestinationName } from '../notify/chat/destination';
+import { chatChannel } from '../notify/chat/queue';
+import { eventsChannel } from '../notify/events';
+import { snsChannel } from '../notify/sns';
 import { required, runtimeSettings, site } from './environment';
 
-const settings = runtimeSettings();
-const outward: readonly Channel[] = [snsChannel(new SNSClient(CLIENT_CONFIG), required(ENV.topic), site())];
+const { minSeverity, retention } = runtimeSettings();
+
+function chat(name: DestinationName, floor: Severity | undefined): Channel[] {
+  return floor ? [chatChannel(new SQSClient(CLIENT_CONFIG), required(ENV.chatQueue), name, floor)] : [];
+}
+
+const outward: readonly Channel[] = [
+  snsChannel(new SNSClient(CLIENT_CONFIG), required(ENV.topic), minSeverity.sns, site()),
+  eventsChannel(new EventBridgeClient(CLIENT_CONFIG), minSeverity.events, site()),
+  ...chat('slack', minSeverity.slack),
+  ...chat('amazon-q', minSeverity.amazonQ),
+];
 
 /** Everywhere that a subject's effects go in this stack. */
 export function channelsFor(subject: Subject, table: Table): Channel[] {
-  return [...outward, new AuditChannel(table, subject, settings.retention)];
+  return [...outward, new AuditChannel(table, subject, retention)];
 }

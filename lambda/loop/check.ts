@@ -61,7 +61,7 @@ async function turn(loop: LoopState, me: string, startedAt: number): Promise<num
   const reader = new Reader(startedAt + READS_END_AFTER);
   const { state, effects, nextCheckAt }: Judgement =
     watches.length + nudges.length > 0
-      ? await examine({ ecs, cloudWatch, reader }, loop.state, settings.timing)
+      ? await examine({ ecs, cloudWatch, reader }, loop.state, settings)
       : { state: loop.state, effects: [] };
 
   const judged = {

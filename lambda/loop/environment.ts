@@ -15,5 +15,5 @@ export function runtimeSettings(): RuntimeSettings {
 /** The topic is in the stack's own partition, Region and account. */
 export function site(): Site {
   const [, partition = 'aws', , region = '', account = ''] = required(ENV.topic).split(':');
-  return { partition, region, account };
+  return { partition, region, account, runbookUrl: runtimeSettings().runbookUrl };
 }

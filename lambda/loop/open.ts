@@ -8,11 +8,13 @@ import { openTable } from '../aws/table';
 import { MalformedEventError, readTrigger } from '../aws/trigger';
 import { takeOver } from '../core/loop-state';
 import { ENV } from '../core/names';
+import { includesSubject } from '../core/settings/scope';
 import { subjectKey } from '../core/subject';
-import { required } from './environment';
+import { required, runtimeSettings } from './environment';
 import { finished, type LoopPayload, type OpenRequest } from './payload';
 import { logger } from './telemetry';
 
+const { scope } = runtimeSettings();
 const ecs = new ECSClient(CLIENT_CONFIG);
 const sqs = new SQSClient(CLIENT_CONFIG);
 const store = new StateStore(openTable(required(ENV.table), CLIENT_CONFIG));
@@ -25,6 +27,8 @@ export async function open(request: OpenRequest): Promise<LoopPayload> {
   try {
     const { subject, nudge } = await readTrigger({ ecs, reader: new Reader() }, request.input, Date.now());
     logger.appendKeys({ subject: subjectKey(subject) });
+    // A loop that is handed over still has watches to close, whatever the scope has become.
+    if (nudge.event && !includesSubject(scope, subject)) return finished(subjectKey(subject), 0);
     await store.update(subject, (loop) => takeOver(loop, request.executionId, nudge));
     logger.info('Took over the subject', { event: nudge.event });
     return { subject: subjectKey(subject), checks: 0, finished: false, waitSeconds: 0 };

@@ -22,10 +22,11 @@ export function reportEffects(effects: readonly Effect[]): void {
       logger.info('Alert', { alertId, kind, severity, state, cause: report.cause });
       if (state === 'open') measure(METRIC.alertsOpened);
     }
-    if (effect.type === 'record' && effect.milestones.length > 0) {
+    if (effect.type === 'milestone') {
       const { watchId, outcome, early, unprotectedSeconds } = effect.record;
-      logger.info('Watch', { watchId, milestones: effect.milestones, outcome, early });
-      if (outcome && unprotectedSeconds) measure(METRIC.unprotectedSeconds, unprotectedSeconds, 'Seconds');
+      logger.info('Watch', { watchId, milestone: effect.milestone, outcome, early });
+      if (effect.milestone === 'closed' && unprotectedSeconds)
+        measure(METRIC.unprotectedSeconds, unprotectedSeconds, 'Seconds');
     }
   }
 }

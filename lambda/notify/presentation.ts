@@ -8,6 +8,7 @@ export interface Site {
   readonly partition: string;
   readonly account: string;
   readonly region: string;
+  readonly runbookUrl?: string;
 }
 
 /** Text from ECS becomes one line with no control, escape or direction-changing character. */
@@ -20,7 +21,9 @@ export function plain(text: string): string {
 
 function quoted(word: string): string {
   const text = plain(word);
-  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+  if (/^[\w%+:,./-][\w%+=:,./-]*$/.test(text)) return text;
+  // Backticks are parted by empty quotes, which the shell drops, so that none can end a code block in chat.
+  return `'${text.replaceAll("'", "'\\''").replace(/`(?=`)/g, "`''")}'`;
 }
 
 /** Safe to paste into a POSIX shell. */
@@ -43,7 +46,7 @@ export function consoleLink({ type, cluster, name }: Subject, { partition, regio
   return `https://${host}/ecs/v2/clusters/${encodeURIComponent(cluster)}/${page}?region=${region}`;
 }
 
-export function badge({ state, severity }: AlertMessage): string {
+export function badge({ state, severity }: Pick<AlertMessage, 'state' | 'severity'>): string {
   if (state === 'open') return severity.toUpperCase();
   return state === 'reminder' ? `${severity.toUpperCase()}, STILL OPEN` : state.toUpperCase();
 }
@@ -61,6 +64,19 @@ export function factLines({ report }: AlertMessage): string[] {
   return report.facts.map(({ label, text }) => `${label.padEnd(width)}  ${plain(text)}`);
 }
 
-export function runbookEntry({ kind }: AlertMessage): string {
-  return `docs/runbook.md#${kind}`;
+export function runbookLink(entry: string, { runbookUrl = 'docs/runbook.md' }: Site): string {
+  return `${runbookUrl}#${entry}`;
+}
+
+/** The runbook's entries for the alert's kind and, where it has one, its cause. */
+export function runbookEntries({ kind, report: { cause } }: AlertMessage): string[] {
+  return cause === 'unknown' ? [kind] : [kind, `cause-${cause}`];
+}
+
+export function tagNotes({ ignoredTags }: AlertMessage): string[] {
+  return ignoredTags.map((tag) => plain(`Ignored the tag ${tag}.`));
+}
+
+export function whereabouts({ account, region }: Site): string {
+  return `Account ${account}, ${region}`;
 }

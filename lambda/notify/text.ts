@@ -1,5 +1,17 @@
 import type { AlertMessage } from '../core/alert';
-import { causeLine, commandLine, consoleLink, factLines, plain, runbookEntry, type Site, title } from './presentation';
+import {
+  causeLine,
+  commandLine,
+  consoleLink,
+  factLines,
+  plain,
+  runbookEntries,
+  runbookLink,
+  type Site,
+  tagNotes,
+  title,
+  whereabouts,
+} from './presentation';
 
 /** The whole alert as plain text for a person. */
 export function renderText(message: AlertMessage, site: Site): string {
@@ -14,10 +26,11 @@ export function renderText(message: AlertMessage, site: Site): string {
     factLines(message),
     [causeLine(message), ...report.quotes.map((quote) => `  "${plain(quote)}"`)],
     steps,
+    tagNotes(message),
     [
-      `Account ${site.account}, ${site.region}`,
+      whereabouts(site),
       `Console: ${consoleLink(subject, site)}`,
-      `Runbook: ${runbookEntry(message)}`,
+      ...runbookEntries(message).map((entry) => `Runbook: ${runbookLink(entry, site)}`),
       `Alert:   ${plain(alertId)}`,
     ],
   ];

@@ -5,6 +5,7 @@ import {
   type Service as EcsService,
 } from '@aws-sdk/client-ecs';
 import type { Revision, Service, SuccessCriteria } from '../../core/service/observation';
+import { isWatchdogTag } from '../../core/settings/tags';
 import { clip } from '../../core/words';
 import { deploymentIdOf } from '../arn';
 import { ifNotFound } from '../reader';
@@ -17,7 +18,9 @@ export function describeServices(
   names: readonly string[],
 ): Promise<EcsService[]> {
   const describe = async (batch: string[]): Promise<EcsService[]> => {
-    const { services = [], failures = [] } = await ecs.send(new DescribeServicesCommand({ cluster, services: batch }));
+    const { services = [], failures = [] } = await ecs.send(
+      new DescribeServicesCommand({ cluster, services: batch, include: ['TAGS'] }),
+    );
     const refusal = failures.find(({ reason = 'MISSING' }) => reason !== 'MISSING');
     if (refusal) throw new Error(`${refusal.reason} ${refusal.detail ?? ''}`.trim());
     return services;
@@ -81,6 +84,9 @@ export function toService(service: EcsService): Service {
   return {
     createdAt: service.createdAt?.getTime(),
     deleted: status === 'DRAINING' || status === 'INACTIVE',
+    tags: Object.fromEntries(
+      (service.tags ?? []).flatMap(({ key, value = '' }) => (key && isWatchdogTag(key) ? [[key, value]] : [])),
+    ),
     // A deployment's own desired count can lag the service's.
     desired: service.desiredCount ?? primary?.desiredCount,
     primary: revisions.find(({ id }) => id === primary?.id),

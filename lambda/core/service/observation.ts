@@ -1,5 +1,6 @@
 import type { Stop } from '../causes';
 import type { Read } from '../read';
+import type { Tags } from '../settings/tags';
 import type { Result } from '../watch';
 
 /** A revision as the service shows it now. Its `id` is its deployment id, `ecs-svc/N`. */
@@ -28,6 +29,7 @@ export interface Service {
   readonly createdAt?: number;
   /** `DRAINING` or `INACTIVE`. */
   readonly deleted: boolean;
+  readonly tags: Tags;
   readonly desired?: number;
   readonly primary?: Revision;
   /** All of them, the primary too. */

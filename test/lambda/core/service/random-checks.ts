@@ -94,7 +94,7 @@ export function observe(seen, healthChecked, state, now) {
 }
 
 export function judgeOnce(state, observation, now) {
-  const judgement = judge(serviceRules, state, observation, DEFAULT_TIMING, now);
+  const judgement = judge(serviceRules, state, observation, { timing: DEFAULT_TIMING, scope: {} }, now);
   const messages = judgement.effects.flatMap((effect) => effect.message ?? []);
   const record = judgement.effects.find((effect) => effect.record)?.record;
   return { ...judgement, messages, record };

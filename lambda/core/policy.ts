@@ -1,0 +1,32 @@
+import type { RuntimeSettings } from './settings/runtime';
+import { includesSubject } from './settings/scope';
+import { readTags } from './settings/tags';
+import type { Timing } from './settings/timing';
+import type { SubjectState } from './watch';
+
+export type JudgeSettings = Pick<RuntimeSettings, 'timing' | 'scope'>;
+
+/** How one subject is to be watched: the stack's settings, with the subject's tags over them. */
+export interface Policy {
+  readonly timing: Timing;
+  /** No watch opens, and those that are open are muted. */
+  readonly ignored: boolean;
+  readonly muteUntil?: number;
+  readonly team?: string;
+  readonly ignoredTags: readonly string[];
+}
+
+export function policyOf(
+  { subject, tags }: Pick<SubjectState, 'subject' | 'tags'>,
+  { timing, scope }: JudgeSettings,
+): Policy {
+  const { settings, ignored: ignoredTags } = readTags(tags);
+  const { ignore = false, muteUntil, team, ...overrides } = settings;
+  return {
+    timing: { ...timing, ...overrides },
+    ignored: ignore || !includesSubject(scope, subject),
+    muteUntil,
+    team,
+    ignoredTags,
+  };
+}

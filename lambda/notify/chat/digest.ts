@@ -1,0 +1,41 @@
+/** Many alerts in one message, grouped by cause and cluster, with every one named. */
+
+import { type AlertMessage, SEVERITIES } from '../../core/alert';
+import type { Cause } from '../../core/causes';
+import { count } from '../../core/words';
+import { badge, plain } from '../presentation';
+
+export type DigestEntry = Pick<AlertMessage, 'alertId' | 'kind' | 'severity' | 'state' | 'subject' | 'watchId'> & {
+  readonly cause: Cause;
+};
+
+export function entryOf({ alertId, kind, severity, state, subject, watchId, report }: AlertMessage): DigestEntry {
+  return { alertId, kind, severity, state, subject, watchId, cause: report.cause };
+}
+
+export function digestTitle(entries: readonly DigestEntry[]): string {
+  const tally = [
+    ...[...SEVERITIES]
+      .reverse()
+      .map(
+        (severity) =>
+          [severity, entries.filter((each) => each.state !== 'resolved' && each.severity === severity).length] as const,
+      ),
+    ['resolved', entries.filter(({ state }) => state === 'resolved').length] as const,
+  ];
+  const parts = tally.flatMap(([label, amount]) => (amount > 0 ? [`${amount} ${label}`] : []));
+  return `Digest of ${count(entries.length, 'alert')}: ${parts.join(', ')}`;
+}
+
+/** The gravest first, and resolutions last, so that an alert that came and went within the digest reads in order. */
+export function digestLines(entries: readonly DigestEntry[]): string[] {
+  const rank = ({ state, severity }: DigestEntry): number => (state === 'resolved' ? 1 : -SEVERITIES.indexOf(severity));
+  const groups = new Map<string, string[]>();
+  for (const entry of [...entries].sort((a, b) => rank(a) - rank(b))) {
+    const heading = `[${badge(entry)}] ${entry.kind}, cause ${entry.cause}, cluster ${entry.subject.cluster}`;
+    groups.set(heading, [...(groups.get(heading) ?? []), entry.subject.name]);
+  }
+  return [...groups].map(([heading, names]) => plain(`${heading} (${names.length}): ${names.join(', ')}`));
+}
+
+export const DIGEST_NOTE = 'Too many alerts at once to show singly. Each is in full in the audit table, and on SNS.';
