@@ -1,0 +1,47 @@
+import { includesSubject } from '../../../../lambda/core/settings/scope';
+import { readTags } from '../../../../lambda/core/settings/tags';
+
+const utc = Date.parse;
+
+test.each([
+  ['watchdog:stallAfter', '22m', { stallAfter: 22 * 60_000 }],
+  [' Watchdog: stall-after ', ' 1 H 30 Min', { stallAfter: 90 * 60_000 }],
+  ['watchdog:failureThreshold', ' 5', { failureThreshold: 5 }],
+  ['watchdog:ignore', ' Yes ', { ignore: true }],
+  ['watchdog:ignore', 'OFF', { ignore: false }],
+  ['watchdog:team', ' Payments ', { team: 'payments' }],
+  ['watchdog:muteUntil', '2027-01-31', { muteUntil: utc('2027-01-31T00:00Z') }],
+  ['watchdog:muteUntil', '2027-01-31 9:30', { muteUntil: utc('2027-01-31T09:30Z') }],
+  ['watchdog:muteUntil', '2027-01-31t18:00:05.250z', { muteUntil: utc('2027-01-31T18:00:05Z') }],
+  ['watchdog:muteUntil', '2027-01-31 18:00 UTC', { muteUntil: utc('2027-01-31T18:00Z') }],
+  ['watchdog:muteUntil', '2027-01-31T18:00+0530', { muteUntil: utc('2027-01-31T12:30Z') }],
+  ['watchdog:muteUntil', '2027-01-31T18:00:00-08:00', { muteUntil: utc('2027-02-01T02:00Z') }],
+])('the tag "%s" = "%s" is read', (key, value, settings) => {
+  expect(readTags({ [key]: value })).toEqual({ settings, ignored: [] });
+});
+
+test.each([
+  ['watchdog:stallAfter', '15', 'a duration with its unit'],
+  ['watchdog:ignore', '', 'true or false'],
+  ['watchdog:muteUntil', '01/02/2027', 'ISO 8601'],
+  ['watchdog:muteUntil', '2027-02-30', 'ISO 8601'],
+  ['watchdog:muteUntil', '2027-13-01', 'ISO 8601'],
+  ['watchdog:muteUntil', '2027-01-31T25:00', 'ISO 8601'],
+  ['watchdog:team', '<!channel>', 'a name'],
+  ['watchdog:stalAfter', '15m', 'no such tag'],
+])('the tag "%s" = "%s" is ignored, with the reason', (key, value, reason) => {
+  expect(readTags({ [key]: value })).toEqual({ settings: {}, ignored: [expect.stringContaining(reason)] });
+});
+
+test.each([
+  [{}, true],
+  [{ includeClusters: ['PROD-*'] }, true],
+  [{ includeClusters: ['prod'] }, false],
+  [{ includeClusters: ['prod.eu'] }, false],
+  [{ includeClusters: ['*'], excludeClusters: ['prod-??'] }, false],
+  [{ includeServices: ['prod-eu/w*'] }, true],
+  [{ includeServices: ['prod*'] }, false],
+  [{ includeServices: [], excludeServices: ['*/web'] }, false],
+])('the scope %j includes prod-eu/web: %s', (scope, included) => {
+  expect(includesSubject(scope, { type: 'service', cluster: 'prod-eu', name: 'web' })).toBe(included);
+});
