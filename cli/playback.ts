@@ -1,7 +1,9 @@
 import colors from 'picocolors';
 import { sinceT } from '../sim/duration';
 import type { Json, PublishedMessage } from '../sim/engine';
+import type { SlackPost } from '../sim/slack/slack';
 import type { Playback } from '../sim/world';
+import { slackLines } from './slack-message';
 
 const TIME_WIDTH = 16;
 const RECORD_ATTRIBUTES = [
@@ -36,6 +38,16 @@ function messageLines({ at, subject = '', message, attributes }: PublishedMessag
   return [heading, ...body.split('\n').map((line) => `    ${colors.dim('│')} ${line}`), ''];
 }
 
+/** The other messages say what SNS has said, so one is shown whole: the first that asks for action. */
+function postLines(posts: readonly SlackPost[], origin: number): string[] {
+  const shown = posts.find(({ message }) => /WARNING|CRITICAL/.test(message.text ?? '')) ?? posts[0];
+  if (!shown) return [];
+  return [
+    stamped(shown.at - origin, `#${shown.channel}, message ${posts.indexOf(shown) + 1} of ${posts.length}`),
+    ...slackLines(shown.message).map((line) => `    ${colors.dim('┃')} ${line}`),
+  ];
+}
+
 function recordLines(watch: Json): string[] {
   const present = RECORD_ATTRIBUTES.filter((name) => watch[name] !== undefined);
   return [...present.map((name) => `  ${colors.dim(name.padEnd(20))}${watch[name]}`), ''];
@@ -45,7 +57,7 @@ function section(title: string, lines: string[]): string {
   return `${colors.bold(title)}\n${lines.join('\n').trimEnd() || '  none'}`;
 }
 
-export function describePlayback({ origin, timeline, published, watches }: Playback): string {
+export function describePlayback({ origin, timeline, published, slack, watches }: Playback): string {
   const entries = timeline
     .filter(({ entry }) => entry !== 'delivery')
     .map(({ at, text }) => ({ offset: Date.parse(String(at)) - origin, text: String(text) }))
@@ -59,6 +71,7 @@ export function describePlayback({ origin, timeline, published, watches }: Playb
       'Published to SNS',
       published.flatMap((message) => messageLines(message, origin)),
     ),
+    section('Posted to Slack', postLines(slack, origin)),
     section('Audit records', watches.flatMap(recordLines)),
   ].join('\n\n');
 }

@@ -1,17 +1,31 @@
+import type { BusEvent } from './contracts';
 import { millis } from './duration';
 import { Account } from './ecs/account';
 import { endpointsOf } from './ecs/api';
 import type { Assumptions } from './ecs/assumptions';
-import type { Engine, Execution, Json, PublishedMessage, QueueMessage, Violation } from './engine';
+import type { Engine, Execution, Invocation, Json, LogLine, PublishedMessage, QueueMessage, Violation } from './engine';
 import { startEngine, synthesize } from './engine';
 import type { Scenario } from './scenarios/scenario';
+import { Secrets } from './secrets';
+import { type Notification, notificationOf } from './slack/amazon-q';
+import { SLACK_HOST, Slack, type SlackPost, type SlackRequest } from './slack/slack';
 import { Telling } from './story';
+
+/** What is around the stack, but for ECS. */
+export interface Outside {
+  readonly slack: Slack;
+  readonly secrets: Secrets;
+}
+
+/** The Slack channel whose webhook is in the secret that `watchdog:slackSecret` names. */
+export const DEFAULT_CHANNEL = 'deployments';
 
 export interface PlayOptions {
   readonly seed?: number;
+  readonly lambdaConcurrency?: number;
   readonly assumptions?: Partial<Assumptions>;
   /** Runs before the story starts, to add faults or bystanders. */
-  readonly prepare?: (account: Account, engine: Engine) => void;
+  readonly prepare?: (account: Account, engine: Engine, outside: Outside) => void;
 }
 
 /** What a scenario left behind. */
@@ -20,12 +34,20 @@ export interface Playback {
   readonly origin: number;
   /** What the model knows of each deployment that ended from T on, but for those that a newer one replaced. */
   readonly endings: readonly { readonly at: number; readonly deploymentId: string }[];
+  /** On the alert topic. */
   readonly published: readonly PublishedMessage[];
+  readonly slack: readonly SlackPost[];
+  readonly slackRequests: readonly SlackRequest[];
+  readonly amazonQ: readonly Notification[];
+  readonly busEvents: readonly BusEvent[];
+  readonly table: readonly Json[];
   /** Oldest first. */
   readonly watches: readonly Json[];
   readonly timeline: readonly Json[];
   readonly queued: readonly QueueMessage[];
   readonly executions: readonly Readonly<Execution>[];
+  readonly invocations: readonly Readonly<Invocation>[];
+  readonly logs: readonly LogLine[];
   readonly violations: readonly Violation[];
 }
 
@@ -46,30 +68,53 @@ function itemsOf(table: Json[], type: string, order: string): Json[] {
   return table.filter((item) => item.type === type).sort((a, b) => (String(a[order]) < String(b[order]) ? -1 : 1));
 }
 
+function surround(engine: Engine, { settings }: Pick<Scenario, 'settings'>): Outside {
+  const slack = new Slack(engine.surroundings);
+  const secrets = new Secrets(engine.surroundings.location);
+  engine.serve(SLACK_HOST, (request) => slack.answer(request));
+  engine.register('secretsmanager', secrets);
+  const secretName = settings?.['watchdog:slackSecret'];
+  if (secretName) secrets.put(secretName, slack.addWebhook(DEFAULT_CHANNEL));
+  return { slack, secrets };
+}
+
 /** Plays a scenario through the synthesized stack. */
-export async function play(scenario: Scenario, options: PlayOptions = {}): Promise<Playback> {
+export async function play(
+  scenario: Pick<Scenario, 'settings' | 'story' | 'lasts'>,
+  options: PlayOptions = {},
+): Promise<Playback> {
   const assembly = await synthesize(scenario.settings);
-  const engine = await startEngine({ assembly, seed: options.seed, schedules: false });
+  const { seed, lambdaConcurrency } = options;
+  const engine = await startEngine({ assembly, seed, lambdaConcurrency, schedules: false });
   try {
     const account = new Account(engine.surroundings, options.assumptions);
     const { ecs, cloudwatch } = endpointsOf(account);
     engine.register('ecs', ecs);
     engine.register('cloudwatch', cloudwatch);
-    options.prepare?.(account, engine);
+    const outside = surround(engine, scenario);
+    options.prepare?.(account, engine, outside);
     const origin = await runToOrigin(engine, new Telling(scenario.story, account));
     await engine.runUntil(origin + millis(scenario.lasts));
     const table = await engine.scanTable();
     const endings = account.deployments.flatMap(({ endedAt: at, replaced, destination }) =>
       at === undefined || at < origin || replaced ? [] : [{ at, deploymentId: destination.deploymentId }],
     );
+    const isForChat = ({ topicArn }: PublishedMessage): boolean => engine.chatTopics.includes(topicArn);
     return {
       origin,
       endings: endings.sort((a, b) => a.at - b.at),
-      published: engine.published,
+      published: engine.published.filter((message) => !isForChat(message)),
+      slack: outside.slack.posts,
+      slackRequests: outside.slack.requests,
+      amazonQ: engine.published.filter(isForChat).map(notificationOf),
+      busEvents: engine.busEvents,
+      table,
       watches: itemsOf(table, 'watch', 'completedAt'),
       timeline: itemsOf(table, 'timeline', 'sk'),
       queued: engine.queueMessages(),
       executions: engine.executions.map((execution) => ({ ...execution })),
+      invocations: engine.invocations,
+      logs: engine.logs,
       violations: engine.violations,
     };
   } finally {

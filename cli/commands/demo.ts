@@ -5,6 +5,7 @@ import { GROUPS, SCENARIOS, scenarioNamed } from '../../sim/scenarios';
 import { describePlayback } from '../playback';
 
 const TOUR = ['healthy-early-success', 'capacity-stall', 'two-week-protected-cleanup'];
+const WITH_SLACK = { 'watchdog:slackSecret': 'slack-webhook' };
 const NAMES = SCENARIOS.map(({ name }) => name);
 
 function list(): void {
@@ -19,10 +20,12 @@ async function show(names: string[]): Promise<void> {
   // The engine is slow to load, and a listing does not need it.
   const { play } = await import('../../sim/world');
   const { discrepancies } = await import('../../sim/scenarios/discrepancies');
-  console.error(colors.dim('Running the synthesized stack against a model of ECS. T is when the deployment ended.'));
+  console.error(
+    colors.dim('Running the synthesized stack against models of ECS and Slack. T is when the deployment ended.'),
+  );
   for (const scenario of names.map(scenarioNamed)) {
     console.log(`\n${colors.inverse(` ${scenario.name} `)} ${scenario.summary}\n`);
-    const playback = await play(scenario);
+    const playback = await play({ ...scenario, settings: { ...WITH_SLACK, ...scenario.settings } });
     console.log(describePlayback(playback));
     for (const discrepancy of discrepancies(scenario, playback)) {
       console.error(colors.red(`Not as the scenario expects: ${discrepancy}`));

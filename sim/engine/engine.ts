@@ -7,6 +7,7 @@ import { Functions } from './functions';
 import { Gateway } from './gateway';
 import { Iam } from './iam';
 import { Loopback } from './loopback';
+import { connectQueues } from './queue-source';
 import { Queues } from './queues';
 import { Random } from './random';
 import { StateMachines } from './state-machines';
@@ -46,6 +47,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   };
   const { lambda, states, events, dynamodb, sns, sqs } = services;
   for (const [name, service] of Object.entries(services)) gateway.services.set(name, service);
+  connectQueues(account, sqs, lambda, iam);
   const outputs = stack.outputs();
   await dynamodb.create();
   await loopback.listen();
@@ -61,6 +63,9 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     endpoint: loopback.endpoint,
     outputs,
     published: sns.published,
+    chatTopics: stack
+      .attachments<{ SnsTopicArns?: string[] }>('AWS::Chatbot::SlackChannelConfiguration')
+      .flatMap(({ SnsTopicArns = [] }) => SnsTopicArns),
     busEvents: events.putEvents,
     executions: states.executions,
     invocations: lambda.invocations,
@@ -89,7 +94,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     pauseSchedules: () => events.pauseSchedules(),
     resumeSchedules: () => events.resumeSchedules(),
     stopExecution: (arn) => states.stop(arn),
-    queueMessages: () => [...sqs.messages],
+    queueMessages: () => sqs.messages,
     scanTable: () => dynamodb.scan(),
     stop() {
       clock.clear();

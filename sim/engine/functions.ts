@@ -78,6 +78,16 @@ export class Functions implements ServiceModel {
     return this.invoke(pool, payload);
   }
 
+  deployed(name: string): DeployedFunction {
+    return this.poolOf({ FunctionName: name }).deployed;
+  }
+
+  /** Invokes a function and waits for it, unless it would be throttled. */
+  tryInvoke(name: string, payload: string): Promise<Outcome> | undefined {
+    const pool = this.poolOf({ FunctionName: name });
+    return this.isFull(pool) ? undefined : this.invoke(pool, payload);
+  }
+
   private deploy({ logicalId, ref, arn, properties }: Resource<FunctionProperties>, iam: Iam): DeployedFunction {
     const { Code, Handler, Role, Timeout = 3, MemorySize = 128, Environment } = properties;
     const [file, exportName] = Handler.split('.') as [string, string];

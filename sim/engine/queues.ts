@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { AwsError, type Permission, type ServiceModel } from '../contracts';
 import type { Account } from './account';
-import type { Resource } from './stack';
+import { Queue, type QueueProperties } from './queue';
 import type { Json, QueueMessage } from './types';
 import { UnsupportedError } from './unsupported';
 
-interface QueueProperties {
-  readonly FifoQueue?: boolean;
-  readonly ContentBasedDeduplication?: boolean;
-  readonly MaximumMessageSize?: number;
+interface VisibilityChange {
+  readonly Id?: string;
+  readonly ReceiptHandle?: string;
+  readonly VisibilityTimeout?: number;
 }
 
 interface SendMessage {
@@ -21,25 +21,76 @@ interface SendMessage {
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 const DEDUPLICATION_INTERVAL = 5 * 60_000;
 const FORBIDDEN_CHARACTER = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+/** Up to 128 letters, digits and punctuation marks. */
+const VALID_FIFO_ID = /^[!-~]{1,128}$/;
+const MAX_BATCH = 10;
+const OPERATIONS = ['SendMessage', 'DeleteMessage', 'ChangeMessageVisibility', 'ChangeMessageVisibilityBatch'];
 
-/** SQS, as far as `SendMessage`. Messages stay in their queue. */
+function changeEach(queue: Queue, entries: VisibilityChange[]): object {
+  if (entries.length === 0) throw new AwsError('EmptyBatchRequest', 'The batch has no entries.');
+  if (entries.length > MAX_BATCH) throw new AwsError('TooManyEntriesInBatchRequest', 'The batch is too long.');
+  if (entries.some(({ Id = '' }) => !/^[\w-]{1,80}$/.test(Id))) {
+    throw new AwsError('InvalidBatchEntryId', 'An id is not valid.');
+  }
+  if (new Set(entries.map(({ Id }) => Id)).size < entries.length) {
+    throw new AwsError('BatchEntryIdsNotDistinct', 'Two entries have the same id.');
+  }
+  const result = { Successful: [] as object[], Failed: [] as object[] };
+  for (const { Id, ReceiptHandle, VisibilityTimeout } of entries) {
+    try {
+      queue.changeVisibility(ReceiptHandle, Number(VisibilityTimeout));
+      result.Successful.push({ Id });
+    } catch (error) {
+      if (!(error instanceof AwsError)) throw error;
+      result.Failed.push({ Id, Code: error.code, Message: error.message, SenderFault: true });
+    }
+  }
+  return result;
+}
+
+/** SQS's API. Only an event source mapping receives messages. */
 export class Queues implements ServiceModel {
-  readonly messages: QueueMessage[] = [];
-  private readonly queues: Resource<QueueProperties>[];
-  private readonly deduplicated = new Map<string, QueueMessage>();
+  private readonly queues: Queue[];
+  private readonly deduplicated = new Map<string, { at: number; messageId: string }>();
 
   constructor(private readonly account: Account) {
-    this.queues = account.stack.resources('AWS::SQS::Queue');
+    this.queues = account.stack
+      .resources<QueueProperties>('AWS::SQS::Queue')
+      .map((resource) => new Queue(resource, account, (arn) => this.named(arn)));
+  }
+
+  get messages(): QueueMessage[] {
+    return this.queues.flatMap(({ messages }) => messages);
+  }
+
+  /** Other services name a queue by its ARN. */
+  named(urlOrArn: unknown): Queue {
+    const queue = this.queues.find(({ resource }) => resource.ref === urlOrArn || resource.arn === urlOrArn);
+    if (!queue) throw new Error(`The stack has no queue ${urlOrArn}`);
+    return queue;
   }
 
   permissionsFor(operation: string, input: Json): Permission[] {
-    if (operation !== 'SendMessage') throw new UnsupportedError(`SQS's ${operation}`);
-    return [{ action: 'sqs:SendMessage', resource: this.queueOf(input).arn }];
+    if (!OPERATIONS.includes(operation)) throw new UnsupportedError(`SQS's ${operation}`);
+    return [{ action: `sqs:${operation.replace(/Batch$/, '')}`, resource: this.named(input.QueueUrl).resource.arn }];
   }
 
-  handle(_: string, input: Json): object {
-    const { logicalId, properties } = this.queueOf(input);
-    const { MessageBody: body, MessageGroupId, MessageDeduplicationId, MessageAttributes = {} } = input as SendMessage;
+  handle(operation: string, input: Json): object {
+    const queue = this.named(input.QueueUrl);
+    if (operation === 'SendMessage') return this.send(queue, input);
+    if (operation === 'ChangeMessageVisibilityBatch') {
+      return changeEach(queue, (input.Entries ?? []) as VisibilityChange[]);
+    }
+    const { ReceiptHandle, VisibilityTimeout } = input as VisibilityChange;
+    if (operation === 'DeleteMessage') queue.delete(ReceiptHandle);
+    else queue.changeVisibility(ReceiptHandle, Number(VisibilityTimeout));
+    return {};
+  }
+
+  private send(queue: Queue, input: SendMessage): object {
+    const { logicalId, properties } = queue.resource;
+    const { MessageBody: body, MessageGroupId: groupId, MessageDeduplicationId, MessageAttributes = {} } = input;
+    if ('DelaySeconds' in input) throw new UnsupportedError('DelaySeconds');
     if (!body) throw new AwsError('MissingParameter', 'The request must contain the parameter MessageBody.');
     if (FORBIDDEN_CHARACTER.test(body)) throw new AwsError('InvalidMessageContents', 'Invalid characters found.');
     if (Buffer.byteLength(body) > (properties.MaximumMessageSize ?? MAX_MESSAGE_BYTES)) {
@@ -47,35 +98,27 @@ export class Queues implements ServiceModel {
     }
     const digest = createHash('md5').update(body).digest('hex');
     const deduplicationId = MessageDeduplicationId ?? (properties.ContentBasedDeduplication ? digest : undefined);
-    if (properties.FifoQueue && !(MessageGroupId && deduplicationId)) {
+    if (properties.FifoQueue && !(groupId && deduplicationId)) {
       throw new AwsError('MissingParameter', 'A FIFO queue needs a MessageGroupId and a MessageDeduplicationId.');
+    }
+    if (!properties.FifoQueue && deduplicationId) {
+      throw new AwsError('InvalidParameterValue', 'Only a FIFO queue takes a MessageDeduplicationId.');
+    }
+    if ([groupId, deduplicationId].some((id) => id !== undefined && !VALID_FIFO_ID.test(id))) {
+      throw new AwsError('InvalidParameterValue', 'MessageGroupId or MessageDeduplicationId is not valid.');
     }
 
     const at = this.account.clock.now();
-    const key = `${logicalId}/${deduplicationId}`;
-    let message = this.deduplicated.get(key);
-    if (!message || at - message.at >= DEDUPLICATION_INTERVAL) {
+    const key = [logicalId, properties.DeduplicationScope === 'messageGroup' ? groupId : '', deduplicationId].join(' ');
+    let sent = this.deduplicated.get(key);
+    if (!sent || at - sent.at >= DEDUPLICATION_INTERVAL) {
       const attributes = Object.fromEntries(
         Object.entries(MessageAttributes).map(([name, { StringValue }]) => [name, StringValue]),
       );
-      message = {
-        at,
-        queue: logicalId,
-        messageId: this.account.random.uuid(),
-        body,
-        attributes,
-        groupId: MessageGroupId,
-      };
-      this.messages.push(message);
-      if (properties.FifoQueue) this.deduplicated.set(key, message);
+      sent = { at, messageId: this.account.random.uuid() };
+      queue.add({ ...sent, body, attributes, groupId }, deduplicationId);
+      if (properties.FifoQueue) this.deduplicated.set(key, sent);
     }
-    return { MessageId: message.messageId, MD5OfMessageBody: digest };
-  }
-
-  /** Other services name a queue by its ARN. */
-  private queueOf({ QueueUrl }: Json): Resource<QueueProperties> {
-    const queue = this.queues.find(({ ref, arn }) => ref === QueueUrl || arn === QueueUrl);
-    if (!queue) throw new Error(`The stack has no queue ${QueueUrl}`);
-    return queue;
+    return { MessageId: sent.messageId, MD5OfMessageBody: digest };
   }
 }

@@ -72,6 +72,7 @@ export const ATTACHMENT_TYPES: readonly string[] = [
   'AWS::Chatbot::SlackChannelConfiguration',
   'AWS::IAM::Policy',
   'AWS::Lambda::EventInvokeConfig',
+  'AWS::Lambda::EventSourceMapping',
   'AWS::Lambda::Permission',
   'AWS::SNS::Subscription',
   'AWS::SNS::TopicPolicy',

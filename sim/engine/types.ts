@@ -124,6 +124,8 @@ export interface Engine {
   readonly endpoint: string;
   readonly outputs: Readonly<Record<string, string>>;
   readonly published: readonly PublishedMessage[];
+  /** The topics that an Amazon Q channel configuration listens to. */
+  readonly chatTopics: readonly string[];
   /** The events that were put with `PutEvents`. */
   readonly busEvents: readonly BusEvent[];
   readonly executions: readonly Readonly<Execution>[];
@@ -143,6 +145,7 @@ export interface Engine {
   resumeSchedules(): void;
   /** Stops an execution as an operator would. An invocation that it started runs on. */
   stopExecution(arn: string): void;
+  /** What is still on the stack's queues, in flight or not. */
   queueMessages(): QueueMessage[];
   /** Every item of the stack's table, as plain objects. */
   scanTable(): Promise<Json[]>;

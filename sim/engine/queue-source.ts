@@ -1,0 +1,124 @@
+import { createHash } from 'node:crypto';
+import type { Account } from './account';
+import type { Outcome } from './execution-environment';
+import type { Functions } from './functions';
+import type { Iam } from './iam';
+import type { Queue, Stored } from './queue';
+import type { Queues } from './queues';
+import { UnsupportedError } from './unsupported';
+
+interface Mapping {
+  readonly EventSourceArn: string;
+  readonly FunctionName: string;
+  readonly BatchSize?: number;
+  readonly FunctionResponseTypes?: string[];
+  readonly ScalingConfig?: { readonly MaximumConcurrency?: number };
+}
+
+const KNOWN = ['EventSourceArn', 'FunctionName', 'BatchSize', 'FunctionResponseTypes', 'ScalingConfig', 'Tags'];
+const POLLER_ACTIONS = ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'];
+const MAX_FIFO_BATCH = 10;
+
+/** Lambda's poller of one FIFO queue. It wakes when the queue changes, so an idle queue costs no virtual ticks. */
+class QueueSource {
+  private inFlight = 0;
+  private isDue = false;
+
+  constructor(
+    private readonly account: Account,
+    private readonly mapping: Mapping,
+    private readonly queue: Queue,
+    private readonly functions: Functions,
+  ) {}
+
+  wake(): void {
+    if (this.isDue) return;
+    this.isDue = true;
+    this.account.clock.after(this.account.random.between(10, 40), () => {
+      this.isDue = false;
+      this.poll();
+    });
+  }
+
+  private poll(): void {
+    const { BatchSize = MAX_FIFO_BATCH, ScalingConfig } = this.mapping;
+    while (this.inFlight < (ScalingConfig?.MaximumConcurrency ?? Infinity)) {
+      const batch = this.queue.receive(BatchSize);
+      if (batch.length === 0) return;
+      this.inFlight++;
+      this.deliver(batch)
+        .catch(this.account.violate)
+        .finally(() => {
+          this.inFlight--;
+          this.wake();
+        });
+    }
+  }
+
+  /** A throttled batch is tried again, with back-off, for as long as it is hidden. */
+  private async deliver(batch: Stored[]): Promise<void> {
+    const { clock } = this.account;
+    const payload = JSON.stringify({ Records: batch.map((stored) => this.recordOf(stored)) });
+    const hiddenUntil = Math.min(...batch.map(({ visibleAt }) => visibleAt));
+    for (let wait = 1000; clock.now() < hiddenUntil; wait *= 2) {
+      const outcome = await this.functions.tryInvoke(this.mapping.FunctionName, payload);
+      if (outcome) {
+        for (const { receiptHandle } of this.succeeded(batch, outcome)) this.queue.delete(receiptHandle);
+        return;
+      }
+      await clock.sleep(Math.min(wait, hiddenUntil - clock.now()));
+    }
+  }
+
+  /** A report that names a message outside the batch fails the whole batch. */
+  private succeeded(batch: Stored[], outcome: Outcome): Stored[] {
+    if ('error' in outcome) return [];
+    if (!this.mapping.FunctionResponseTypes?.includes('ReportBatchItemFailures')) return batch;
+    const report: { batchItemFailures?: { itemIdentifier?: string }[] } | null = JSON.parse(outcome.payload);
+    const failed = new Set((report?.batchItemFailures ?? []).map(({ itemIdentifier }) => itemIdentifier));
+    const rest = batch.filter(({ message }) => !failed.has(message.messageId));
+    return rest.length + failed.size === batch.length ? rest : [];
+  }
+
+  private recordOf({ message, receiptHandle, receiveCount, firstReceivedAt, deduplicationId }: Stored): object {
+    const attributes = Object.entries(message.attributes);
+    return {
+      messageId: message.messageId,
+      receiptHandle,
+      body: message.body,
+      attributes: {
+        ApproximateReceiveCount: String(receiveCount),
+        ApproximateFirstReceiveTimestamp: String(firstReceivedAt),
+        SentTimestamp: String(message.at),
+        MessageGroupId: message.groupId,
+        MessageDeduplicationId: deduplicationId,
+      },
+      messageAttributes: Object.fromEntries(
+        attributes.map(([name, stringValue]) => [name, { stringValue, dataType: 'String' }]),
+      ),
+      md5OfBody: createHash('md5').update(message.body).digest('hex'),
+      eventSource: 'aws:sqs',
+      eventSourceARN: this.mapping.EventSourceArn,
+      awsRegion: this.account.location.region,
+    };
+  }
+}
+
+/** Starts the stack's event source mappings, and refuses those that Lambda would. */
+export function connectQueues(account: Account, queues: Queues, functions: Functions, iam: Iam): void {
+  for (const mapping of account.stack.attachments<Mapping>('AWS::Lambda::EventSourceMapping')) {
+    const unknown = Object.keys(mapping).find((key) => !KNOWN.includes(key));
+    if (unknown) throw new UnsupportedError(`${unknown} of an event source mapping`);
+    const queue = queues.named(mapping.EventSourceArn);
+    const { arn: resource, properties } = queue.resource;
+    const { logicalId, principal, timeout } = functions.deployed(mapping.FunctionName);
+    if (!properties.FifoQueue) throw new UnsupportedError('a standard queue as an event source');
+    if ((mapping.BatchSize ?? 0) > MAX_FIFO_BATCH) throw new Error(`A FIFO batch is at most ${MAX_FIFO_BATCH}`);
+    if (queue.visibilityTimeout * 1000 < timeout)
+      throw new Error(`${logicalId} outlasts its queue's visibility timeout`);
+    const missing = POLLER_ACTIONS.find((action) => !iam.allows(principal, { action, resource }));
+    if (missing) throw new Error(`The role of ${logicalId} does not allow ${missing} on its queue`);
+    const source = new QueueSource(account, mapping, queue, functions);
+    queue.onAvailable = () => source.wake();
+  }
+}
