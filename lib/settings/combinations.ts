@@ -5,9 +5,9 @@ import { runtimeSettings } from './to-runtime';
 /** Lambda allows 4 KB in all. At their longest, the names and ARNs that CloudFormation fills in take the other half. */
 const MOST_SETTINGS_BYTES = 2048;
 
-function slackPairProblems(isGiven: (name: string) => boolean, prefix: string): string[] {
+function slackPairProblems(settings: Settings, isGiven: (name: string) => boolean, prefix: string): string[] {
   const pair = ['slackWorkspaceId', 'slackChannelId'];
-  const [given, missing] = [pair.find(isGiven), pair.find((name) => !isGiven(name))];
+  const [given, missing] = [pair.find((name) => name in settings), pair.find((name) => !isGiven(name))];
   return given && missing ? [`${prefix}${given} is set without ${prefix}${missing}. Amazon Q needs both.`] : [];
 }
 
@@ -36,7 +36,7 @@ export function combinationProblems(
   { isGiven, regions, prefix }: { isGiven: (name: string) => boolean; regions: readonly string[]; prefix: string },
 ): string[] {
   return [
-    ...slackPairProblems(isGiven, prefix),
+    ...slackPairProblems(settings, isGiven, prefix),
     ...secretRegionProblems(settings, regions, prefix),
     ...sizeProblems(settings, prefix),
   ];

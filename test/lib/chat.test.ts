@@ -1,0 +1,138 @@
+import { Stack } from 'aws-cdk-lib';
+import { Match, Template } from 'aws-cdk-lib/assertions';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { EcsWatchdog } from '../../lib';
+import { addStacks } from '../../lib/app';
+import { checkWithNag } from '../../lib/nag';
+import { flatten, newApp, permissionsOf, propertiesOf, templateWith } from './synthesize';
+
+const AMAZON_Q = { slackWorkspaceId: 'T0123ABCDEF', slackChannelId: 'C0123ABCDEF' };
+const CHANNEL = 'AWS::Chatbot::SlackChannelConfiguration';
+const NAMED = 'arn:<AWS::Partition>:secretsmanager:<AWS::Region>:<AWS::AccountId>:secret:ops/slack-??????';
+const ARN = 'arn:aws:secretsmanager:eu-west-1:111122223333:secret:ops/slack-alerts';
+
+const both = templateWith({ slackSecret: 'ops/slack', ...AMAZON_Q });
+
+function variablesOf(template, role) {
+  const { Environment } = propertiesOf(template, 'AWS::Lambda::Function').find(({ Role }) => flatten(Role) === role);
+  return Object.fromEntries(Object.entries(Environment.Variables).map(([name, value]) => [name, flatten(value)]));
+}
+
+function appWith(settings) {
+  const app = newApp(Object.fromEntries(Object.entries(settings).map(([name, value]) => [`watchdog:${name}`, value])));
+  return { app, stacks: addStacks(app) };
+}
+
+test('with neither a webhook nor Amazon Q there is nothing for chat', () => {
+  expect(JSON.stringify(templateWith({ slackMinSeverity: 'critical' }).toJSON())).not.toMatch(/chat|slack/i);
+});
+
+test('Chat empties a FIFO queue, which hides a message for longer than Chat can run', () => {
+  both.hasResourceProperties('AWS::SQS::Queue', {
+    FifoQueue: true,
+    ContentBasedDeduplication: Match.absent(),
+    MessageRetentionPeriod: 4 * 86_400,
+    VisibilityTimeout: 150,
+    RedrivePolicy: { maxReceiveCount: 1000 },
+  });
+  both.hasResourceProperties('AWS::SQS::Queue', { FifoQueue: true, MessageRetentionPeriod: 14 * 86_400 });
+  both.hasResourceProperties('AWS::Lambda::Function', { Timeout: 120 });
+  both.hasResourceProperties('AWS::Lambda::EventSourceMapping', {
+    BatchSize: 10,
+    FunctionResponseTypes: ['ReportBatchItemFailures'],
+  });
+});
+
+test('Check learns only of the queue, and Chat of every destination', () => {
+  expect(variablesOf(both, '<CheckRole>').CHAT_QUEUE_URL).toBe('<ChatQueue>');
+  expect(permissionsOf(both, 'CheckRole').filter((line) => /^(sqs|secretsmanager):/.test(line))).toEqual([
+    'sqs:SendMessage <ChatQueue>',
+  ]);
+  expect(variablesOf(both, '<ChatRole>')).toMatchObject({
+    CHAT_QUEUE_URL: '<ChatQueue>',
+    CHAT_DEAD_LETTER_QUEUE_URL: '<ChatDeadLetters>',
+    SLACK_SECRET_ID: 'ops/slack',
+    AMAZON_Q_TOPIC_ARN: '<AmazonQTopic>',
+  });
+});
+
+test('Chat has only what it needs', () => {
+  expect(permissionsOf(both, 'ChatRole')).toEqual([
+    'dynamodb:GetItem <AuditTable>',
+    'dynamodb:PutItem <AuditTable>',
+    'kms:Decrypt *',
+    'logs:CreateLogStream <ChatLogs>',
+    'logs:PutLogEvents <ChatLogs>',
+    `secretsmanager:GetSecretValue ${NAMED}`,
+    'sns:Publish <AlertTopic>',
+    'sns:Publish <AmazonQTopic>',
+    'sqs:ChangeMessageVisibility <ChatQueue>',
+    'sqs:DeleteMessage <ChatQueue>',
+    'sqs:GetQueueAttributes <ChatQueue>',
+    'sqs:ReceiveMessage <ChatQueue>',
+    'sqs:SendMessage <ChatDeadLetters>',
+  ]);
+});
+
+test('conditions hold decryption to the secret, and events to our source', () => {
+  const statements = propertiesOf(both, 'AWS::IAM::Policy').flatMap((policy) => policy.PolicyDocument.Statement);
+  const conditionOf = (action) => statements.find(({ Action }) => Action === action).Condition;
+  expect(conditionOf('kms:Decrypt').StringLike['kms:EncryptionContext:SecretARN'].map(flatten)).toEqual([NAMED]);
+  expect(conditionOf('events:PutEvents')).toEqual({ StringEquals: { 'events:source': 'ecs-watchdog' } });
+});
+
+test.each([
+  ['an ARN', () => ARN, ARN, [ARN, `${ARN}-??????`]],
+  ['a new secret', (stack) => new Secret(stack, 'Hook'), '<Hook>', ['<Hook>']],
+  ['a secret imported by name', (stack) => Secret.fromSecretNameV2(stack, 'Hook', 'ops/slack'), 'ops/slack', [NAMED]],
+])('slackSecret may be %s', (_, secretIn, id, arns) => {
+  const stack = new Stack(newApp(), 'Consumer');
+  new EcsWatchdog(stack, 'Watchdog', { slackSecret: secretIn(stack) });
+  const template = Template.fromStack(stack);
+  expect(variablesOf(template, '<ChatRole>').SLACK_SECRET_ID).toBe(id);
+  expect(permissionsOf(template, 'ChatRole').filter((line) => line.startsWith('secretsmanager:'))).toEqual(
+    arns.map((arn) => `secretsmanager:GetSecretValue ${arn}`),
+  );
+  template.resourceCountIs(CHANNEL, 0);
+});
+
+test('Amazon Q hears only its own topic, which demands TLS, and can change nothing', () => {
+  const [{ SnsTopicArns, GuardrailPolicies, IamRoleArn }] = propertiesOf(both, CHANNEL);
+  expect(SnsTopicArns.map(flatten)).toEqual(['<AmazonQTopic>']);
+  expect(GuardrailPolicies.map(flatten)).toEqual(['arn:<AWS::Partition>:iam::aws:policy/ReadOnlyAccess']);
+  expect(permissionsOf(both, flatten(IamRoleArn).slice(1, -1))).toEqual([]);
+  both.allResourcesProperties('AWS::IAM::Role', { ManagedPolicyArns: Match.absent() });
+  both.hasResourceProperties('AWS::SNS::TopicPolicy', {
+    Topics: SnsTopicArns,
+    PolicyDocument: { Statement: [{ Effect: 'Deny', Condition: { Bool: { 'aws:SecureTransport': 'false' } } }] },
+  });
+});
+
+test("the first Region alone configures the channel, for every Region's topic, and is deployed last", () => {
+  const { stacks } = appWith({ ...AMAZON_Q, regions: 'eu-west-1,us-east-1' });
+  const [first, second] = stacks.map((stack) => Template.fromStack(stack));
+  const { TopicName } = propertiesOf(second, 'AWS::SNS::Topic').find((topic) => topic.TopicName);
+  expect(propertiesOf(first, CHANNEL)[0].SnsTopicArns.map(flatten)).toEqual([
+    '<AmazonQTopic>',
+    expect.stringMatching(new RegExp(`:sns:us-east-1:<AWS::AccountId>:${TopicName}$`)),
+  ]);
+  second.resourceCountIs(CHANNEL, 0);
+  expect(stacks[0].dependencies.map(({ region }) => region)).toEqual(['us-east-1']);
+});
+
+test('amazonQRegions must have the Region of the stack', () => {
+  expect(() => templateWith({ ...AMAZON_Q, amazonQRegions: ['eu-west-1'] })).toThrow("the Region of the stack's env");
+});
+
+const KEYS = ['eu-west-1', 'us-east-1'].map((region) => `arn:aws:kms:${region}:111122223333:key/one`);
+
+test.each([
+  { slackSecret: 'ops/slack' },
+  { slackSecret: ARN, topicKeyArn: KEYS[0] },
+  AMAZON_Q,
+  { slackSecret: 'ops/slack', ...AMAZON_Q, regions: 'eu-west-1,us-east-1', topicKeyArn: KEYS },
+])('cdk-nag passes with %j', (settings) => {
+  const { app, stacks } = appWith(settings);
+  checkWithNag(app, stacks);
+  expect(() => app.synth()).not.toThrow();
+});

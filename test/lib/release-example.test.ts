@@ -1,0 +1,36 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { Stack } from 'aws-cdk-lib';
+import { Template } from 'aws-cdk-lib/assertions';
+import { Pipeline } from 'aws-cdk-lib/aws-codepipeline';
+import { ReleaseNextStage } from '../../docs/examples/release-next-stage';
+import { PRODUCT } from '../../lambda/core/names';
+import { newApp, permissionsOf, propertiesOf } from './synthesize';
+
+const PIPELINE = 'arn:aws:codepipeline:eu-west-1:111122223333:shop';
+
+const stack = new Stack(newApp(), 'Consumer');
+const pipeline = Pipeline.fromPipelineArn(stack, 'Pipeline', PIPELINE);
+new ReleaseNextStage(stack, 'Gate', { cluster: 'staging', service: 'web', pipeline, stage: 'Prod', approval: 'Full' });
+const template = Template.fromStack(stack);
+
+test("the example's rule takes only a succeeded deployment of its service", () => {
+  expect(propertiesOf(template, 'AWS::Events::Rule')[0].EventPattern).toEqual({
+    source: [PRODUCT],
+    'detail-type': ['Target Reached'],
+    detail: { version: [1], cluster: ['staging'], subject: ['web'], result: ['succeeded'] },
+  });
+});
+
+test('it may approve only the one action', () => {
+  expect(permissionsOf(template, 'GateReleaseRole')).toEqual([
+    `codepipeline:getPipelineState ${PIPELINE}`,
+    `codepipeline:putApprovalResult ${PIPELINE}/Prod/Full`,
+  ]);
+});
+
+test('it compiles', () => {
+  const flags = ['--ignoreConfig', '--noEmit', '--strict', '--skipLibCheck', '--module', 'preserve'];
+  const tsc = [require.resolve('typescript/bin/tsc'), ...flags, 'docs/examples/release-next-stage.ts'];
+  expect(execFileSync(process.execPath, tsc, { cwd: join(__dirname, '../..'), encoding: 'utf8' })).toBe('');
+});

@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ALERT_KINDS } from '../lambda/core/alert';
+import { CAUSES } from '../lambda/core/causes';
+
+const runbook = readFileSync(join(__dirname, '../docs/runbook.md'), 'utf8');
+const entries = [...runbook.matchAll(/^### (.+)\n([^#]*(?:(?<!\n)#[^#]*)*)/gm)].map(([, heading, body]) => ({
+  heading,
+  body,
+}));
+const HEADINGS = [...new Set([...ALERT_KINDS, 'delivery-failed']), ...CAUSES.map((cause) => `cause: ${cause}`)];
+
+test('every kind and cause has one entry, and there is no other', () => {
+  expect(entries.map(({ heading }) => heading).sort()).toEqual([...HEADINGS].sort());
+});
+
+test.each(HEADINGS)('%s says what it means, how to look and how to fix', (name) => {
+  const entry = entries.find(({ heading }) => heading === name);
+  expect(entry?.body).toMatch(/\*\*Means:\*\* \S.*\*\*Look:\*\* \S.*\*\*Fix:\*\* \S/s);
+});
+
+test('every link within the runbook leads to a heading', () => {
+  const anchors = [...runbook.matchAll(/^#+ (.+)/gm)].map(([, text]) => text.toLowerCase().replace(/:? /g, '-'));
+  const links = [...runbook.matchAll(/\]\(#(.+?)\)/g)].map(([, anchor]) => anchor);
+  expect(anchors).toEqual(expect.arrayContaining(links));
+});
