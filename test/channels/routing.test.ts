@@ -1,0 +1,181 @@
+import { millis } from '../../sim/duration';
+import { alertEvents, containing, minutesIn, onSns, perform, SECRET, SELECTIVE, slackTexts, stall } from './stage';
+
+const stalls = (specs) =>
+  function* (ecs) {
+    yield specs.map(({ name, ...spec }) => stall(ecs, name, spec))[0].deployment;
+  };
+const tagged = (tags) => stalls(Object.entries(tags).map(([name, each]) => ({ name, tags: each })));
+const timed = (playback) =>
+  onSns(playback).map((label, index) => [label, minutesIn(playback, playback.published[index])]);
+const watched = ({ watches }) => watches.map(({ cluster, subject }) => `${cluster}/${subject}`).sort();
+
+test('a team tag picks its webhook and sets the SNS attribute, and an unknown team gets the default', async () => {
+  const playback = await perform(
+    tagged({
+      checkout: { 'watchdog:team': 'payments' },
+      ledger: { 'Watchdog:Team': ' Payments ' },
+      indexer: { 'watchdog:team': 'search' },
+      legacy: { 'watchdog:team': 'nobody' },
+      inherited: { 'watchdog:team': 'constructor' },
+      untagged: {},
+    }),
+    '7m',
+    {
+      prepare({ slack, secrets }) {
+        const [url, payments, search] = ['general', 'payments', 'search'].map((name) => slack.addWebhook(name));
+        secrets.put(SECRET, JSON.stringify({ url, payments, teams: { search } }));
+      },
+    },
+  );
+
+  const routes = playback.published.map(({ attributes: { subject, team } }) => [
+    subject,
+    [team, ...playback.slack.filter(({ message }) => message.text.includes(subject)).map(({ channel }) => channel)],
+  ]);
+  expect(Object.fromEntries(routes)).toEqual({
+    checkout: ['payments', 'payments'],
+    ledger: ['payments', 'payments'],
+    indexer: ['search', 'search'],
+    legacy: ['nobody', 'general'],
+    inherited: ['constructor', 'general'],
+    untagged: [undefined, 'general'],
+  });
+});
+
+test('each channel takes its own severities, and hears the end of what it heard begin', async () => {
+  const playback = await perform(
+    function* (ecs) {
+      const { service, deployment } = stall(ecs, 'search');
+      yield deployment;
+      yield '12m';
+      service.runShort({ of: 'capacity', room: 1 });
+      for (const task of service.target.running.slice(1)) task.stop('spot');
+      yield '15m';
+      service.endShortage();
+    },
+    '20m',
+    { settings: SELECTIVE },
+  );
+
+  expect(slackTexts(playback)).toEqual(containing(['INFO', 'WARNING', 'CRITICAL', 'RESOLVED']));
+  expect(onSns(playback)).toEqual(['search stall open', 'search stall reminder', 'search stall resolved']);
+  expect(alertEvents(playback).map(({ state }) => state)).toEqual(['open', 'reminder', 'resolved']);
+  expect(playback.amazonQ.map(({ content }) => content.title)).toEqual(containing(['CRITICAL', 'RESOLVED']));
+});
+
+test('only the clusters and services that the patterns let in are watched', async () => {
+  const paths =
+    'prod/web prod/Web-API prod/search prod-eu/web prod-eu/search prod/web-canary prod/batch dev/web prod-sandbox/web';
+  const specs = paths.split(' ').map((path) => ({ cluster: path.split('/')[0], name: path.split('/')[1] }));
+  const playback = await perform(stalls(specs), '7m', { settings: SELECTIVE });
+
+  expect(watched(playback)).toEqual(['prod-eu/web', 'prod/Web-API', 'prod/search', 'prod/web']);
+  expect(playback.slack).toHaveLength(4);
+  expect(playback.queued).toEqual([]);
+});
+
+test('an ignored service opens no watch and no channel hears of it', async () => {
+  const playback = await perform(
+    tagged({
+      'quiet-a': { 'watchdog:ignore': 'true' },
+      'quiet-b': { 'WATCHDOG:Ignore': ' Yes ' },
+      web: { 'watchdog:ignore': 'no' },
+    }),
+    '12m',
+  );
+  const { published, slack, amazonQ, busEvents, executions } = playback;
+
+  expect(watched(playback)).toEqual(['prod/web']);
+  expect(onSns(playback)).toEqual(['web unprotected-gap open', 'web stall open']);
+  expect(JSON.stringify([published, slack, amazonQ, busEvents])).not.toContain('quiet-');
+  expect(executions.filter(({ status }) => status === 'RUNNING')).toHaveLength(1);
+});
+
+describe('a mute', () => {
+  const muted = (from, until, ends) =>
+    function* (ecs) {
+      const { service, deployment } = stall(ecs, 'web');
+      yield deployment;
+      const end = new Date(deployment.endedAt + millis(until)).toISOString();
+      yield from;
+      service.tag({ 'watchdog:muteUntil': end });
+      yield ends;
+      service.endShortage();
+    };
+
+  test.each([
+    [
+      'drops a notice, and sends an alert that still holds when it ends',
+      muted('1m', '14m', '16m'),
+      [
+        ['web stall open', 14],
+        ['web stall resolved', expect.any(Number)],
+      ],
+    ],
+    ['keeps an alert that ends within it from every channel', muted('1m', '18m', '12m'), []],
+    [
+      'does not hold back the resolution of an alert that was sent',
+      muted('11m', '2h', '16m'),
+      [
+        ['web unprotected-gap open', 5],
+        ['web stall open', 10],
+        ['web stall resolved', expect.any(Number)],
+      ],
+    ],
+  ])('%s', async (_, story, expected) => {
+    const playback = await perform(story, '20m');
+
+    expect(timed(playback)).toEqual(expected);
+    expect(playback.slack).toHaveLength(expected.length);
+    expect(playback.amazonQ).toHaveLength(expected.length);
+    expect(alertEvents(playback)).toHaveLength(expected.length);
+    expect(JSON.stringify(playback.watches)).toContain('"stall"');
+  });
+
+  test('may be a date alone, and one in the past mutes nothing', async () => {
+    const playback = await perform(
+      tagged({ tomorrow: { 'watchdog:muteUntil': ' 2026-01-06 ' }, past: { 'watchdog:muteuntil': '2026-01-04' } }),
+      '7m',
+    );
+
+    expect(onSns(playback)).toEqual(['past unprotected-gap open']);
+  });
+});
+
+test('timing tags move the deadlines of their service alone', async () => {
+  const playback = await perform(
+    tagged({
+      quick: { 'watchdog:stallAfter': '3 Min' },
+      slow: { 'watchdog:gapnoticeafter': 'PT7M', 'watchdog:stallAfter': '1h' },
+      usual: {},
+    }),
+    '12m',
+  );
+
+  expect(timed(playback)).toEqual([
+    ['quick stall open', 3],
+    ['usual unprotected-gap open', 5],
+    ['slow unprotected-gap open', 7],
+    ['usual stall open', 10],
+  ]);
+});
+
+test('bad tags leave the defaults in force, and are named in the record and on every channel', async () => {
+  const tags = {
+    'watchdog:stallAfter': '3',
+    'watchdog:muteUntil': 'next week',
+    'watchdog:ignore': 'maybe',
+    'watchdog:stalAfter': '2m',
+  };
+  const playback = await perform(tagged({ web: tags }), '12m');
+
+  expect(timed(playback)).toEqual([
+    ['web unprotected-gap open', 5],
+    ['web stall open', 10],
+  ]);
+  const { watches, published, slack, amazonQ } = playback;
+  for (const place of [watches[0].ignoredTags, published[1], slack[1], amazonQ[1], alertEvents(playback)[1]]) {
+    for (const key of Object.keys(tags)) expect(JSON.stringify(place)).toContain(key);
+  }
+});

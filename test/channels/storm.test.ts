@@ -1,0 +1,42 @@
+import { millis } from '../../sim/duration';
+import { alertEvents, perform, stall } from './stage';
+
+const NAMES = Array.from({ length: 300 }, (_, index) => `svc-${String(index).padStart(3, '0')}`);
+const namedIn = (content) => [...new Set(JSON.stringify(content).match(/svc-\d{3}/g))];
+/** A digest begins by saying how many alerts it stands for. */
+const alertsIn = ({ message, content }) =>
+  Number(/(\d+) (?:more )?alerts?/.exec(message?.text ?? content.title)?.[1] ?? 1);
+
+test('300 services that stall together are all named in at most 30 chat messages', async () => {
+  // Short deadlines save thousands of polls, and bring the notices and the stalls into the same 10 minutes.
+  const tags = { 'watchdog:gapNoticeAfter': '1m', 'watchdog:stallAfter': '2m' };
+  const playback = await perform(function* (ecs, { engine }) {
+    const deployments = [];
+    for (const [index, name] of NAMES.entries()) {
+      ecs.context.after(index * 250, () => {
+        deployments.push(stall(ecs, name, { cluster: `prod-${index % 3}`, tags }).deployment);
+      });
+    }
+    yield { pause: '1s' };
+    yield deployments[0];
+    yield '4m';
+    // Nothing more is raised, so the loops are stopped rather than left to poll while the digests drain.
+    for (const { arn, status } of engine.executions) if (status === 'RUNNING') engine.stopExecution(arn);
+  }, '12m');
+  const { published, slack, amazonQ, watches, queued } = playback;
+
+  for (const kind of ['unprotected-gap', 'stall']) {
+    const onSns = published.map(({ attributes }) => attributes).filter((each) => each.kind === kind);
+    expect(onSns.map(({ subject }) => subject).sort()).toEqual(NAMES);
+    expect(alertEvents(playback).filter((each) => each.kind === kind)).toHaveLength(300);
+  }
+  expect(watches.filter((watch) => JSON.stringify(watch).includes('"stall"'))).toHaveLength(300);
+  for (const messages of [slack, amazonQ]) {
+    expect(messages.filter(({ at }) => at < messages[0].at + millis('10m')).length).toBeLessThanOrEqual(30);
+    expect(namedIn(messages).sort()).toEqual(NAMES);
+    expect(messages.reduce((sum, message) => sum + alertsIn(message), 0)).toBe(published.length);
+    const digest = JSON.stringify(messages.find((message) => namedIn(message).length > 20));
+    for (const words of ['capacity', 'prod-0', 'prod-1', 'prod-2']) expect(digest).toContain(words);
+  }
+  expect(queued).toEqual([]);
+});
