@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
@@ -20,6 +21,11 @@ test("the example's rule takes only a succeeded deployment of its service", () =
     'detail-type': ['Target Reached'],
     detail: { version: [1], cluster: ['staging'], subject: ['web'], result: ['succeeded'] },
   });
+});
+
+test('the manual shows the same pattern', () => {
+  const shown = /```json\n(.*?)```/s.exec(readFileSync(join(__dirname, '../../docs/events.md'), 'utf8'))?.[1];
+  expect(JSON.parse(shown)).toEqual(propertiesOf(template, 'AWS::Events::Rule')[0].EventPattern);
 });
 
 test('it may approve only the one action', () => {
