@@ -27,7 +27,8 @@ export async function enqueue(
   await client.send(
     new SendMessageCommand({
       QueueUrl: queueUrl,
-      MessageBody: JSON.stringify(envelope),
+      // SQS refuses these two characters, which `JSON.stringify` leaves as they are.
+      MessageBody: JSON.stringify(envelope).replace(/[\ufffe\uffff]/g, '\ufffd'),
       MessageGroupId: destination,
       MessageDeduplicationId: stableId(destination, envelope.id),
     }),
