@@ -49,7 +49,7 @@ export async function perform(story, lasts, { settings = EVERY_CHANNEL, prepare,
   );
   const { logs, invocations, executions, table, queued } = playback;
   for (const [place, content] of Object.entries({ logs, invocations, executions, table, queued, sent })) {
-    expect([place, JSON.stringify(content).match(/.{0,80}webhooktoken/)?.[0]]).toEqual([place, undefined]);
+    expect([place, JSON.stringify(content).match(/webhooktoken.{0,80}/)?.[0]]).toEqual([place, undefined]);
   }
   expect(executions.filter(({ error }) => error)).toEqual([]);
   expect(playback.slackRequests.filter(({ status }) => status === 400)).toEqual([]);

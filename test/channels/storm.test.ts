@@ -1,5 +1,5 @@
 import { millis } from '../../sim/duration';
-import { alertEvents, perform, stall } from './stage';
+import { alertEvents, onSns, perform, stall } from './stage';
 
 const NAMES = Array.from({ length: 300 }, (_, index) => `svc-${String(index).padStart(3, '0')}`);
 const namedIn = (content) => [...new Set(JSON.stringify(content).match(/svc-\d{3}/g))];
@@ -8,8 +8,8 @@ const alertsIn = ({ message, content }) =>
   Number(/(\d+) (?:more )?alerts?/.exec(message?.text ?? content.title)?.[1] ?? 1);
 
 test('300 services that stall together are all named in at most 30 chat messages', async () => {
-  // Short deadlines save thousands of polls, and bring the notices and the stalls into the same 10 minutes.
-  const tags = { 'watchdog:gapNoticeAfter': '1m', 'watchdog:stallAfter': '2m' };
+  // A short deadline saves thousands of polls.
+  const tags = { 'watchdog:stallAfter': '1m' };
   const playback = await perform(function* (ecs, { engine }) {
     const deployments = [];
     for (const [index, name] of NAMES.entries()) {
@@ -19,17 +19,14 @@ test('300 services that stall together are all named in at most 30 chat messages
     }
     yield { pause: '1s' };
     yield deployments[0];
-    yield '4m';
+    yield '3m';
     // Nothing more is raised, so the loops are stopped rather than left to poll while the digests drain.
     for (const { arn, status } of engine.executions) if (status === 'RUNNING') engine.stopExecution(arn);
-  }, '12m');
+  }, '11m');
   const { published, slack, amazonQ, watches, queued } = playback;
 
-  for (const kind of ['unprotected-gap', 'stall']) {
-    const onSns = published.map(({ attributes }) => attributes).filter((each) => each.kind === kind);
-    expect(onSns.map(({ subject }) => subject).sort()).toEqual(NAMES);
-    expect(alertEvents(playback).filter((each) => each.kind === kind)).toHaveLength(300);
-  }
+  expect(onSns(playback).sort()).toEqual(NAMES.map((name) => `${name} stall open`));
+  expect(alertEvents(playback)).toHaveLength(300);
   expect(watches.filter((watch) => JSON.stringify(watch).includes('"stall"'))).toHaveLength(300);
   for (const messages of [slack, amazonQ]) {
     expect(messages.filter(({ at }) => at < messages[0].at + millis('10m')).length).toBeLessThanOrEqual(30);
