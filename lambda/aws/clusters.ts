@@ -1,5 +1,6 @@
-import { ListClustersCommand } from '@aws-sdk/client-ecs';
+import { ListClustersCommand, ListServicesCommand } from '@aws-sdk/client-ecs';
 import { shortName } from '../core/words';
+import { ifNotFound } from './reader';
 import { describeServices } from './service/describe';
 import type { EcsSource } from './sources';
 
@@ -9,6 +10,18 @@ export async function listClusters({ ecs, reader }: EcsSource): Promise<string[]
     return [reply.clusterArns, reply.nextToken];
   });
   return arns.map(shortName).sort();
+}
+
+/** One page. A cluster that has just been deleted has no services. */
+export async function listServices(
+  { ecs, reader }: EcsSource,
+  cluster: string,
+  nextToken: string | undefined,
+): Promise<{ names: string[]; next?: string }> {
+  const reply = await reader
+    .call('ecs:ListServices', () => ecs.send(new ListServicesCommand({ cluster, maxResults: 100, nextToken })))
+    .catch(ifNotFound(undefined));
+  return { names: (reply?.serviceArns ?? []).map(shortName), next: reply?.nextToken };
 }
 
 /** No cluster can be told to hold the service of an event. */

@@ -47,9 +47,13 @@ export function chunk<T>(items: readonly T[], size: number): T[][] {
 /** Makes the calls of one observation: a large one slowly, none after the deadline, and each failure with its action. */
 export class Reader {
   #calls = 0;
-  readonly #startedAt = Date.now();
+  /** When the calls so far would have ended, had they been evenly spaced. */
+  #spentUntil = 0;
 
-  constructor(private readonly deadline: number = Number.POSITIVE_INFINITY) {}
+  constructor(
+    private readonly deadline: number = Infinity,
+    private readonly callsASecond: number = CALLS_A_SECOND,
+  ) {}
 
   get calls(): number {
     return this.#calls;
@@ -58,7 +62,9 @@ export class Reader {
   /** `weight` is the call's share of a rate limit, against the usual 20 a second. */
   async call<T>(action: string, send: () => Promise<T>, weight = 1): Promise<T> {
     this.#calls += weight;
-    const dueAt = Math.max(Date.now(), this.#startedAt + ((this.#calls - FREE_CALLS) / CALLS_A_SECOND) * SECOND);
+    const spacing = SECOND / this.callsASecond;
+    this.#spentUntil = Math.max(this.#spentUntil, Date.now()) + weight * spacing;
+    const dueAt = Math.max(Date.now(), this.#spentUntil - FREE_CALLS * spacing);
     if (dueAt > this.deadline) throw new ReadError(action, new Error('The check ran out of time before this call.'));
     if (dueAt > Date.now()) await sleep(dueAt - Date.now());
     try {

@@ -1,7 +1,8 @@
-import { GetCommand, PutCommand } from '@aws-sdk/lib-dynamodb';
+import { BatchGetCommand, GetCommand, PutCommand } from '@aws-sdk/lib-dynamodb';
 import { type LoopState, newLoopState } from '../core/loop-state';
 import { type Subject, subjectKey } from '../core/subject';
 import { isoIfKnown } from '../core/time';
+import { sleep } from './reader';
 import { assertReadable, conditionHeld, decodeBody, encodeBody, SCHEMA_VERSION, type Table } from './table';
 
 const SORT_KEY = 'state';
@@ -21,6 +22,26 @@ export class StateStore {
       new GetCommand({ TableName: this.table.name, Key, ConsistentRead: true }),
     );
     return Item ? decodeLoop(Item) : newLoopState(subject);
+  }
+
+  /** Reads up to 100 states at once. An item that cannot be decoded fails only the look-up of its own subject. */
+  async loadMany(subjects: readonly Subject[]): Promise<(subject: Subject) => LoopState> {
+    const { name, client } = this.table;
+    const items = new Map<unknown, Record<string, unknown>>();
+    let Keys: Record<string, unknown>[] = subjects.map((subject) => ({ pk: subjectKey(subject), sk: SORT_KEY }));
+    for (let attempt = 0; Keys.length > 0; attempt += 1) {
+      if (attempt > 6) throw new Error(`DynamoDB keeps leaving ${Keys.length} states unread.`);
+      if (attempt > 0) await sleep(50 * 2 ** attempt);
+      const { Responses, UnprocessedKeys } = await client.send(
+        new BatchGetCommand({ RequestItems: { [name]: { Keys } } }),
+      );
+      for (const item of Responses?.[name] ?? []) items.set(item.pk, item);
+      Keys = UnprocessedKeys?.[name]?.Keys ?? [];
+    }
+    return (subject) => {
+      const item = items.get(subjectKey(subject));
+      return item ? decodeLoop(item) : newLoopState(subject);
+    };
   }
 
   /** Gives the state as stored, or nothing if someone else has written since it was read. */

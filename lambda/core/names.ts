@@ -15,6 +15,8 @@ export const ENV = {
   /** The name or ARN of the secret that holds the webhooks. */
   slackSecret: 'SLACK_SECRET_ID',
   amazonQTopic: 'AMAZON_Q_TOPIC_ARN',
+  /** On the sweep alone. Check learns it from its payload, or CloudFormation would find a cycle. */
+  stateMachine: 'STATE_MACHINE_ARN',
   /** JSON of the settings that the handlers need, already checked at synth. */
   settings: 'WATCHDOG_SETTINGS',
 } as const;
@@ -45,9 +47,17 @@ export const DEPLOYMENT_EVENT = {
 /** The longest that one Check may run. */
 export const CHECK_TIMEOUT_SECONDS = 90;
 
+export const SWEEP_EVERY_MINUTES = 5;
+/** Under its period, so that two sweeps never run together. */
+export const SWEEP_TIMEOUT_SECONDS = 285;
+
 /** In the namespace `EcsWatchdog`. */
 export const METRIC = {
   alertsOpened: 'AlertsOpened',
   unprotectedSeconds: 'UnprotectedSeconds',
   undelivered: 'Undelivered',
+  /** Written at the end of each sweep, so its absence means that the sweep has stopped. */
+  openWatches: 'OpenWatches',
+  /** Written only by a sweep that could not read some cluster, service or item. */
+  sweepFailures: 'SweepFailures',
 } as const;

@@ -3,6 +3,7 @@ import { ECSClient } from '@aws-sdk/client-ecs';
 import { SFNClient } from '@aws-sdk/client-sfn';
 import { CLIENT_CONFIG } from '../aws/client-config';
 import { startLoop } from '../aws/executions';
+import { Pacer } from '../aws/pacer';
 import { Reader } from '../aws/reader';
 import { StateStore } from '../aws/state-store';
 import { openTable } from '../aws/table';
@@ -11,7 +12,7 @@ import type { LoopState } from '../core/loop-state';
 import { CHECK_TIMEOUT_SECONDS, ENV } from '../core/names';
 import { append, type Channel, type ChannelName, merge, retryAt } from '../core/outbox';
 import { parseSubjectKey, type Subject } from '../core/subject';
-import { earliest, SECOND } from '../core/time';
+import { earliest, MINUTE, SECOND } from '../core/time';
 import { channelsFor } from './channels';
 import { drain } from './drain';
 import { required, runtimeSettings } from './environment';
@@ -25,11 +26,15 @@ const HAND_OVER_AFTER = 500;
 const READS_END_AFTER = CHECK_TIMEOUT_SECONDS * 0.55 * SECOND;
 const DELIVERY_ENDS_AFTER = CHECK_TIMEOUT_SECONDS * 0.75 * SECOND;
 
+/** A Wait state counts in whole seconds, and Lambda may have to start up. */
+const SLOT_TOLERANCE = { early: SECOND, late: 4 * SECOND };
+
 const settings = runtimeSettings();
 const ecs = new ECSClient(CLIENT_CONFIG);
 const cloudWatch = new CloudWatchClient(CLIENT_CONFIG);
 const stepFunctions = new SFNClient(CLIENT_CONFIG);
 const table = openTable(required(ENV.table), CLIENT_CONFIG);
+const pacer = new Pacer(table);
 const store = new StateStore(table);
 
 /** One turn of the loop: observe, judge, commit, deliver. */
@@ -43,26 +48,43 @@ export async function check({ loop: payload, executionId, stateMachineArn }: Che
   const loop = await store.load(subject);
   if (loop.owner !== executionId) return finished(payload.subject, checks);
 
-  const dueAt = await turn(loop, executionId, startedAt);
-  if (dueAt === undefined) return finished(payload.subject, checks);
-  if (checks >= HAND_OVER_AFTER) await handOver(subject, stateMachineArn);
-  return {
+  const waitUntil = (time: number): LoopPayload => ({
     subject: payload.subject,
     checks,
     finished: false,
-    waitSeconds: Math.max(1, Math.ceil((dueAt - Date.now()) / SECOND)),
-  };
+    waitSeconds: Math.max(1, Math.ceil((time - Date.now()) / SECOND)),
+  });
+  const slotAt = hasWork(loop) ? await slotFor(payload) : startedAt;
+  if (slotAt > Date.now() + SLOT_TOLERANCE.early) {
+    // Otherwise the sweep would take a long wait in line for a loop that has died.
+    if (slotAt > (loop.dueAt ?? 0) + 2 * MINUTE) await store.save({ ...loop, dueAt: slotAt });
+    return { ...waitUntil(slotAt), slotAt, calls: payload.calls };
+  }
+
+  const reader = new Reader(startedAt + READS_END_AFTER);
+  const dueAt = await turn(loop, executionId, reader, startedAt);
+  if (dueAt === undefined) return finished(payload.subject, checks);
+  if (checks >= HAND_OVER_AFTER) await handOver(subject, stateMachineArn);
+  return { ...waitUntil(dueAt), calls: Math.ceil(reader.calls) };
+}
+
+/** A loop that has only its outbox left reads nothing from ECS. */
+function hasWork({ state }: LoopState): boolean {
+  return state.watches.length + state.nudges.length > 0;
+}
+
+/** A slot that was missed is not used late: after an outage, every loop would use its own at once. */
+async function slotFor({ slotAt, calls = 0 }: LoopPayload): Promise<number> {
+  return slotAt !== undefined && Date.now() <= slotAt + SLOT_TOLERANCE.late ? slotAt : pacer.book(calls, Date.now());
 }
 
 /** Gives the time of the next check, or nothing if this execution is done. */
-async function turn(loop: LoopState, me: string, startedAt: number): Promise<number | undefined> {
-  const { subject, watches, nudges } = loop.state;
+async function turn(loop: LoopState, me: string, reader: Reader, startedAt: number): Promise<number | undefined> {
+  const { subject } = loop.state;
   const channels = channelsFor(subject, table);
-  const reader = new Reader(startedAt + READS_END_AFTER);
-  const { state, effects, nextCheckAt }: Judgement =
-    watches.length + nudges.length > 0
-      ? await examine({ ecs, cloudWatch, reader }, loop.state, settings)
-      : { state: loop.state, effects: [] };
+  const { state, effects, nextCheckAt }: Judgement = hasWork(loop)
+    ? await examine({ ecs, cloudWatch, reader }, loop.state, settings)
+    : { state: loop.state, effects: [] };
 
   const judged = {
     ...loop,

@@ -10,6 +10,10 @@ export interface LoopPayload {
   readonly checks: number;
   readonly finished: boolean;
   readonly waitSeconds: number;
+  /** The time slot that the next check has booked. */
+  readonly slotAt?: number;
+  /** How many calls the last check made, which sizes the next one's slot. */
+  readonly calls?: number;
 }
 
 export type OpenRequest =

@@ -6,7 +6,7 @@ import {
 } from '@aws-sdk/client-ecs';
 import type { Revision, Service, SuccessCriteria } from '../../core/service/observation';
 import { isWatchdogTag } from '../../core/settings/tags';
-import { clip } from '../../core/words';
+import { clip, shortName } from '../../core/words';
 import { deploymentIdOf } from '../arn';
 import { ifNotFound } from '../reader';
 import type { EcsSource } from '../sources';
@@ -26,6 +26,10 @@ export function describeServices(
     return services;
   };
   return reader.batches('ecs:DescribeServices', names, 10, describe).catch(ifNotFound([]));
+}
+
+export function nameOfService({ serviceName, serviceArn = '' }: EcsService): string {
+  return serviceName ?? shortName(serviceArn);
 }
 
 /** The object can be present when early success is off. */

@@ -3,7 +3,16 @@
 import { failed, known } from '../read';
 import { iso, MINUTE } from '../time';
 import { newWatch, type Result } from '../watch';
-import { confirms, hasTasks, isRecent, isWorthAdopting, memoryOf, noteListing, remember } from './history';
+import {
+  confirms,
+  hasTasks,
+  isAccountedFor,
+  isRecent,
+  isWorthAdopting,
+  memoryOf,
+  noteListing,
+  remember,
+} from './history';
 import type { DeploymentSummary, EndedDeployment, FrozenRevision, Service } from './observation';
 import type { ServiceCheck, ServiceMemory, ServiceWatch } from './state';
 
@@ -87,21 +96,13 @@ function completesRecordless(record: EndedDeployment, discovery: Discovery): boo
 /** Where the join finds nothing, the counts are watched all the same. */
 function deploymentWithoutRecord({ check, service, memory, listed }: Discovery): EndedDeployment | undefined {
   const { primary, criteria, alarmNames } = service;
-  if (
-    !primary ||
-    primary.id === memory.accountedId ||
-    memory.seen.some(({ deploymentId }) => deploymentId === primary.id)
-  )
-    return undefined;
+  if (!primary || isAccountedFor(primary, memory)) return undefined;
   if (
     listed.some(
       ({ phase, attemptedId }) => phase === 'ongoing' || (attemptedId === primary.id && phase === 'unsuccessful'),
     )
   )
     return undefined;
-
-  // A rollback, failed or not, leaves an older deployment as the primary. Its record has already spoken for that.
-  if (memory.seen.some(({ endedAt, result }) => result && endedAt > (primary.createdAt ?? Infinity))) return undefined;
 
   const { clock, state, observation } = check;
   const nudge = state.nudges.find(({ event }) => event?.deploymentId === primary.id);

@@ -93,3 +93,11 @@ export function isWorthAdopting(service: Service, targetId: string, endedAt: num
     (short && now - endedAt < ADOPT_SHORT_WITHIN)
   );
 }
+
+/** A rollback, failed or not, leaves an older deployment as the primary, and its record speaks for that one too. */
+export function isAccountedFor({ id, createdAt = Infinity }: Revision, { accountedId, seen }: ServiceMemory): boolean {
+  return (
+    id === accountedId ||
+    seen.some(({ deploymentId, endedAt, result }) => deploymentId === id || (result && endedAt > createdAt))
+  );
+}

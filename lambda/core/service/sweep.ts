@@ -1,0 +1,43 @@
+/** What the sweep makes of a service, from the little that it can afford to read of every one. */
+
+import { HOUR, MINUTE } from '../time';
+import { isAccountedFor, isRecent, isWorthAdopting, memoryOf, unseenRecent } from './history';
+import type { DeploymentSummary, Service } from './observation';
+import type { ServiceMemory, ServiceState } from './state';
+
+/** A deployment's `updatedAt` can be minutes before its end. */
+const RECENTLY = HOUR + 15 * MINUTE;
+
+/** Most services have not changed for hours, and cost no call of their own. */
+export function mayHaveEnded({ memory }: ServiceState, { primary }: Service, now: number): boolean {
+  if (primary?.rollout === 'in-progress' || (primary?.updatedAt ?? now) > now - RECENTLY) return true;
+  return memory !== undefined && primary !== undefined && !isAccountedFor(primary, memory);
+}
+
+export type SweepVerdict =
+  | { readonly action: 'look' | 'pass' }
+  /** Its deployment is old and whole. That is noted, so that a later shortfall is not laid at its door. */
+  | { readonly action: 'note'; readonly memory: ServiceMemory };
+
+/** `listed` is absent where `mayHaveEnded` said no. */
+export function sweepVerdict(
+  state: ServiceState,
+  service: Service,
+  listed: readonly DeploymentSummary[] | undefined,
+  now: number,
+): SweepVerdict {
+  const memory = memoryOf(state, now);
+  const { primary } = service;
+  if (listed && unseenRecent(listed, memory, now).length > 0) return { action: 'look' };
+  if (!primary || isAccountedFor(primary, memory) || listed?.some(({ phase }) => phase === 'ongoing'))
+    return { action: 'pass' };
+
+  const hasRecord = listed?.some(({ attemptedId }) => attemptedId === primary.id);
+  if (listed && !hasRecord && primary.rollout !== 'completed' && primary.rollout !== 'failed')
+    return { action: 'pass' };
+  // The latest that it can have ended. The check that follows reads when it really did.
+  const endedBy = primary.updatedAt ?? now;
+  if (isRecent(primary.createdAt ?? 0, memory, now) || isWorthAdopting(service, primary.id, endedBy, now))
+    return { action: 'look' };
+  return { action: 'note', memory: { ...memory, accountedId: primary.id } };
+}

@@ -1,0 +1,45 @@
+import { listServices } from '../aws/clusters';
+import { chunk } from '../aws/reader';
+import { listDeployments, toSummaries } from '../aws/service/deployments';
+import { describeServices, nameOfService, toService } from '../aws/service/describe';
+import type { LoopState } from '../core/loop-state';
+import { policyOf } from '../core/policy';
+import type { Service } from '../core/service/observation';
+import type { ServiceState } from '../core/service/state';
+import { mayHaveEnded, sweepVerdict } from '../core/service/sweep';
+import { includesSubject } from '../core/settings/scope';
+import { type Subject, subjectKey } from '../core/subject';
+import { looksSoon, type SweepRun } from './sweep-run';
+
+export async function sweepServices(
+  run: SweepRun,
+  cluster: string,
+  token: string | undefined,
+): Promise<string | undefined> {
+  const { names, next } = await listServices(run.source, cluster, token);
+  const subjectOf = (name: string): Subject => ({ type: 'service', cluster, name });
+  const wanted = names.filter((name) => includesSubject(run.settings.scope, subjectOf(name)));
+  const loopOf = await run.store.loadMany(wanted.map(subjectOf));
+  for (const batch of chunk(wanted, 10)) {
+    await run.isolated(`${cluster}/${batch.join(',')}`, async () => {
+      for (const found of await describeServices(run.source, cluster, batch)) {
+        const subject = subjectOf(nameOfService(found));
+        await run.isolated(subjectKey(subject), () => sweepService(run, loopOf(subject), toService(found)));
+      }
+    });
+  }
+  return next;
+}
+
+async function sweepService(run: SweepRun, loop: LoopState, service: Service): Promise<void> {
+  const now = Date.now();
+  const state = loop.state as ServiceState;
+  if (service.deleted || looksSoon(loop, now) || policyOf({ ...state, tags: service.tags }, run.settings).ignored)
+    return;
+  const briefs = mayHaveEnded(state, service, now)
+    ? await listDeployments(run.source, state.subject, state.memory?.listAfter)
+    : undefined;
+  const verdict = sweepVerdict(state, service, briefs && toSummaries(briefs), now);
+  if (verdict.action === 'look') await run.look(state.subject);
+  if (verdict.action === 'note') await run.store.save({ ...loop, state: { ...state, memory: verdict.memory } });
+}
