@@ -10,11 +10,12 @@ import { createChatQueue } from './chat';
 import { createDeadLetterQueue } from './dead-letters';
 import { createDeploymentRule } from './deployment-rule';
 import { Handler } from './handler';
-import { permitCheck, permitHandOver, permitOpen } from './permissions';
+import { permitCheck, permitHandOver, permitOpen, permitSweep } from './permissions';
 import type { EcsWatchdogProps } from './props';
 import { settingsFromProps } from './settings/from-props';
 import { runtimeSettings } from './settings/to-runtime';
 import { createStateMachine } from './state-machine';
+import { createSweep } from './sweep';
 
 /**
  * Watches every ECS deployment of its account and Region after ECS calls it successful. It only reads ECS.
@@ -58,10 +59,12 @@ export class EcsWatchdog extends Construct {
     });
     const stateMachine = createStateMachine(this, { open, check });
     createDeploymentRule(this, { stateMachine, deadLetters });
+    const sweep = createSweep(this, { stateMachine, environment });
 
     permitOpen(open, { table, deadLetters });
     permitCheck(check, { table, topic, topicKey: settings.topicKey, chatQueue });
     permitHandOver(check, stateMachine);
+    permitSweep(sweep, { table, stateMachine });
 
     this.table = table;
     this.topic = topic;

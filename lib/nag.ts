@@ -21,16 +21,17 @@ function everyEcsFinding(scope: IConstruct, type: string): string {
 function exceptions(scope: IConstruct): Exception[] {
   return [
     {
-      on: ['Open', 'Check'],
+      on: ['Open', 'Check', 'Sweep'],
       findings: ['service', 'service-deployment', 'service-revision', 'task'].map((type) =>
         everyEcsFinding(scope, type),
       ),
       reason: 'The watchdog reads every service of its account and Region, including those created later.',
     },
     {
-      on: ['Open', 'Check'],
+      on: ['Open', 'Check', 'Sweep'],
       findings: ['IAM5[Resource::*]'],
-      reason: 'ListClusters, ListTasks by service, DescribeTaskDefinition and reading composite alarms take only *.',
+      reason:
+        'ListClusters, ListServices, ListTasks by service, DescribeTaskDefinition and reading composite alarms take only *.',
     },
     {
       on: ['Check', 'Chat'],
@@ -38,7 +39,7 @@ function exceptions(scope: IConstruct): Exception[] {
       reason: 'SNS documents this action for publishers to an encrypted topic. It is limited to the one key.',
     },
     {
-      on: ['Open', 'Check', 'Chat'],
+      on: ['Open', 'Check', 'Sweep', 'Chat'],
       findings: ['L1'],
       reason: 'The runtime is pinned, so that upgrading CDK never moves the bundles to another major version of Node.',
     },

@@ -5,7 +5,7 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
-import { PRODUCT } from '../lambda/core/names';
+import { INDEX, PRODUCT } from '../lambda/core/names';
 import type { Handler } from './handler';
 import type { SlackSecret } from './slack-secret';
 
@@ -56,6 +56,18 @@ export function permitCheck(
   // ListTasks authorizes against a container instance, which a listing by service does not have. DescribeTaskDefinition
   // takes no resource, and DescribeAlarms returns composite alarms only to a caller that is allowed `*`.
   allow(check, ['ecs:ListTasks', 'ecs:DescribeTaskDefinition', 'cloudwatch:DescribeAlarms'], ['*']);
+}
+
+export function permitSweep(
+  sweep: Handler,
+  { table, stateMachine }: { table: ITable; stateMachine: IStateMachine },
+): void {
+  allow(sweep, ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:BatchGetItem'], [table.tableArn]);
+  allow(sweep, ['dynamodb:Query'], [`${table.tableArn}/index/${INDEX.live.name}`]);
+  allow(sweep, ['states:StartExecution'], [stateMachine.stateMachineArn]);
+  allowDescribingServices(sweep);
+  allow(sweep, ['ecs:ListServiceDeployments'], everyEcs(sweep, 'service'));
+  allow(sweep, ['ecs:ListClusters', 'ecs:ListServices'], ['*']);
 }
 
 interface ChatResources {

@@ -92,7 +92,40 @@ test('every function runs on Node 24 and arm64, with no reserved concurrency and
   template.allResourcesProperties('AWS::Logs::LogGroup', { RetentionInDays: 30 });
 });
 
+test('the sweep runs every five minutes, never beside itself, and knows the state machine', () => {
+  const sweep = Match.stringLikeRegexp('SweepFunction');
+  template.hasResourceProperties('AWS::Events::Rule', {
+    ScheduleExpression: 'rate(5 minutes)',
+    Targets: [{ Arn: { 'Fn::GetAtt': [sweep, 'Arn'] } }],
+  });
+  template.hasResourceProperties('AWS::Lambda::EventInvokeConfig', {
+    FunctionName: { Ref: sweep },
+    MaximumRetryAttempts: 0,
+  });
+  template.hasResourceProperties('AWS::Lambda::Function', {
+    Timeout: 285,
+    Environment: { Variables: { STATE_MACHINE_ARN: { Ref: Match.stringLikeRegexp('StateMachine') } } },
+  });
+});
+
 describe('permissions', () => {
+  test('Sweep has only what it needs', () => {
+    expect(permissionsOf(template, 'SweepRole')).toEqual([
+      'dynamodb:BatchGetItem <AuditTable>',
+      'dynamodb:GetItem <AuditTable>',
+      'dynamodb:PutItem <AuditTable>',
+      'dynamodb:Query <AuditTable>/index/live',
+      `ecs:DescribeServices ${ecs('service')}`,
+      'ecs:ListClusters *',
+      `ecs:ListServiceDeployments ${ecs('service')}`,
+      'ecs:ListServices *',
+      `ecs:ListTagsForResource ${ecs('service')}`,
+      'logs:CreateLogStream <SweepLogs>',
+      'logs:PutLogEvents <SweepLogs>',
+      'states:StartExecution <LoopStateMachine>',
+    ]);
+  });
+
   test('Open has only what it needs', () => {
     expect(permissionsOf(template, 'OpenRole')).toEqual([
       'dynamodb:GetItem <AuditTable>',
