@@ -93,6 +93,11 @@ export class ExecutionEnvironment {
     this.end({ errorType: 'Runtime.ExitError', errorMessage: 'Runtime exited with error: signal: killed' });
   }
 
+  /** The code does nothing more, and the invocation runs into its timeout. */
+  freeze(): void {
+    this.isAlive = false;
+  }
+
   private end(error: FunctionError): void {
     this.isAlive = false;
     this.handlers = undefined;

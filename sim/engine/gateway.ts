@@ -8,7 +8,7 @@ export interface Caller {
   readonly name: string;
   /** Absent for a caller outside the stack, which is allowed everything. */
   readonly principal?: Principal;
-  readonly process?: { readonly isAlive: boolean; kill(): void };
+  readonly process?: { readonly isAlive: boolean; kill(): void; freeze(): void };
 }
 
 /** The one point that every call passes: it is logged, intercepted, authorized and handed to its service. */
@@ -34,7 +34,9 @@ export class Gateway {
     this.calls.push(record);
     let reply: Reply;
     try {
-      reply = await this.intercepted(caller, { ...record, input, kill: caller.process?.kill.bind(caller.process) });
+      const { process } = caller;
+      const controls = { kill: process?.kill.bind(process), freeze: process?.freeze.bind(process) };
+      reply = await this.intercepted(caller, { ...record, input, ...controls });
     } catch (fault) {
       this.account.violate(`${caller.name} called ${service} ${operation}: ${(fault as Error).message}`);
       reply = { error: new AwsError('LocalEngineFault', (fault as Error).message) };

@@ -90,6 +90,8 @@ export interface Call extends Omit<CallRecord, 'error'> {
   readonly input: Json;
   /** Ends the calling invocation as a crash would. Absent unless a function calls. */
   readonly kill: (() => void) | undefined;
+  /** Makes the calling invocation do nothing more until it times out. Absent unless a function calls. */
+  readonly freeze: (() => void) | undefined;
 }
 
 /** How a call ends. After `reset` the caller sees a broken connection; after `hang`, nothing at all. */
