@@ -88,6 +88,7 @@ function statementsOf({ PolicyDocument }: Policy): Statement[] {
 export class Iam {
   private readonly roles = new Map<string, { trust: Statement[]; statements: Statement[] }>();
   private readonly resourceStatements: Statement[];
+  private readonly decisions = new Map<string, boolean>();
 
   constructor(
     stack: Stack,
@@ -130,7 +131,14 @@ export class Iam {
     return { role };
   }
 
-  allows(principal: Principal, { action, resource, context }: Request): boolean {
+  allows(principal: Principal, request: Request): boolean {
+    const key = JSON.stringify([principal, request.action, request.resource, Object.entries(request.context ?? {})]);
+    const decision = this.decisions.get(key) ?? this.evaluate(principal, request);
+    this.decisions.set(key, decision);
+    return decision;
+  }
+
+  private evaluate(principal: Principal, { action, resource, context }: Request): boolean {
     const keys = {
       // Loopback stands for AWS's TLS endpoints.
       'aws:SecureTransport': 'true',

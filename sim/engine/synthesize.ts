@@ -33,6 +33,8 @@ function localEnvironment(outdir: string, context: string): NodeJS.ProcessEnv {
     AWS_SHARED_CREDENTIALS_FILE: join(outdir, 'absent'),
     AWS_EC2_METADATA_DISABLED: 'true',
     CDK_DISABLE_CLI_TELEMETRY: 'true',
+    // CDK's template validator takes two thirds of a synth, and changes nothing in the template.
+    CDK_VALIDATION: 'false',
     CDK_OUTDIR: outdir,
     CDK_CONTEXT_JSON: context,
   };
