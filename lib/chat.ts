@@ -19,11 +19,15 @@ interface ChatProps {
   readonly environment: Readonly<Record<string, string>>;
 }
 
+export interface Chat {
+  readonly handler: Handler;
+  readonly queue: IQueue;
+  readonly deadLetters: IQueue;
+  readonly amazonQTopic?: ITopic;
+}
+
 /** The queue in front of Slack and the function that empties it, where a webhook or Amazon Q is configured. */
-export function createChatQueue(
-  scope: Construct,
-  { settings, table, topic, environment }: ChatProps,
-): IQueue | undefined {
+export function createChat(scope: Construct, { settings, table, topic, environment }: ChatProps): Chat | undefined {
   const secret = settings.slackSecret === undefined ? undefined : locateSecret(scope, settings.slackSecret);
   const amazonQTopic = createAmazonQTopic(scope, settings);
   if (secret === undefined && amazonQTopic === undefined) return undefined;
@@ -55,5 +59,5 @@ export function createChatQueue(
   });
   const topics = amazonQTopic ? [topic, amazonQTopic] : [topic];
   permitChat(chat, { table, queue, deadLetters, topics, topicKey: settings.topicKey, secret });
-  return queue;
+  return { handler: chat, queue, deadLetters, amazonQTopic };
 }

@@ -4,9 +4,12 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { CHECK_TIMEOUT_SECONDS, ENV } from '../lambda/core/names';
+import { permitAlarms } from './alarm-access';
+import { createAlarms } from './alarms';
 import { createAlertTopic } from './alert-topic';
 import { createAuditTable } from './audit-table';
-import { createChatQueue } from './chat';
+import { createChat } from './chat';
+import { createDashboard } from './dashboard';
 import { createDeadLetterQueue } from './dead-letters';
 import { createDeploymentRule } from './deployment-rule';
 import { Handler } from './handler';
@@ -44,7 +47,7 @@ export class EcsWatchdog extends Construct {
       [ENV.deadLetters]: deadLetters.queueUrl,
       [ENV.settings]: JSON.stringify(runtimeSettings(settings)),
     };
-    const chatQueue = createChatQueue(this, { settings, table, topic, environment });
+    const chat = createChat(this, { settings, table, topic, environment });
     const open = new Handler(this, 'Open', {
       bundle: 'open',
       description: 'Makes a new execution the owner of the subject that its event names.',
@@ -55,16 +58,30 @@ export class EcsWatchdog extends Construct {
       bundle: 'check',
       description: 'Observes a subject, judges its watches, records them and sends their alerts.',
       timeout: Duration.seconds(CHECK_TIMEOUT_SECONDS),
-      environment: { ...environment, ...(chatQueue && { [ENV.chatQueue]: chatQueue.queueUrl }) },
+      environment: { ...environment, ...(chat && { [ENV.chatQueue]: chat.queue.queueUrl }) },
     });
     const stateMachine = createStateMachine(this, { open, check });
     createDeploymentRule(this, { stateMachine, deadLetters });
     const sweep = createSweep(this, { stateMachine, environment });
 
     permitOpen(open, { table, deadLetters });
-    permitCheck(check, { table, topic, topicKey: settings.topicKey, chatQueue });
+    permitCheck(check, { table, topic, topicKey: settings.topicKey, chatQueue: chat?.queue });
     permitHandOver(check, stateMachine);
     permitSweep(sweep, { table, stateMachine });
+
+    const topics = chat?.amazonQTopic ? [topic, chat.amazonQTopic] : [topic];
+    const alarms = createAlarms(this, {
+      stateMachine,
+      sweep,
+      deadLetters,
+      chatDeadLetters: chat?.deadLetters,
+      topics,
+      runbookUrl: settings.runbookUrl,
+    });
+    permitAlarms(this, topics, settings.topicKey);
+    if (settings.dashboard ?? true) {
+      createDashboard(this, { alarms, stateMachine, handlers: [open, check, sweep, ...(chat ? [chat.handler] : [])] });
+    }
 
     this.table = table;
     this.topic = topic;

@@ -4,8 +4,7 @@ import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
-
-const POWERTOOLS_NAME = 'EcsWatchdog';
+import { telemetryEnvironment } from './metrics';
 
 export interface HandlerProps {
   /** The name of its entry point in `lambda/handlers/`. */
@@ -41,11 +40,7 @@ export class Handler extends Construct {
       timeout,
       role: this.role,
       logGroup,
-      environment: {
-        ...environment,
-        POWERTOOLS_SERVICE_NAME: POWERTOOLS_NAME,
-        POWERTOOLS_METRICS_NAMESPACE: POWERTOOLS_NAME,
-      },
+      environment: { ...environment, ...telemetryEnvironment(this) },
     });
   }
 }

@@ -20,6 +20,12 @@ export interface EcsWatchdogProps {
   readonly retention?: DurationSetting;
 
   /**
+   * Whether to create the CloudWatch dashboard, which is most of an idle Region's cost. The alarms do not depend on it.
+   * @default true
+   */
+  readonly dashboard?: boolean;
+
+  /**
    * A customer managed key, in the stack's Region, that encrypts the alert topic.
    * @default - the topic is not encrypted at rest
    */

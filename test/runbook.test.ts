@@ -2,21 +2,33 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ALERT_KINDS } from '../lambda/core/alert';
 import { CAUSES } from '../lambda/core/causes';
+import { propertiesOf, templateWith } from './lib/synthesize';
 
 const runbook = readFileSync(join(__dirname, '../docs/runbook.md'), 'utf8');
 const entries = [...runbook.matchAll(/^### (.+)\n([^#]*(?:(?<!\n)#[^#]*)*)/gm)].map(([, heading, body]) => ({
   heading,
   body,
 }));
-const HEADINGS = [...new Set([...ALERT_KINDS, 'delivery-failed']), ...CAUSES.map((cause) => `cause: ${cause}`)];
+const ALARMS = propertiesOf(templateWith({ slackSecret: 'slack' }), 'AWS::CloudWatch::Alarm').map(
+  ({ AlarmDescription }) => /Runbook: "(.+?)"/.exec(AlarmDescription)?.[1],
+);
+const HEADINGS = [
+  ...ALARMS,
+  ...new Set([...ALERT_KINDS, 'delivery-failed']),
+  ...CAUSES.map((cause) => `cause: ${cause}`),
+];
 
-test('every kind and cause has one entry, and there is no other', () => {
+test('every kind, cause and alarm has one entry, and there is no other', () => {
   expect(entries.map(({ heading }) => heading).sort()).toEqual([...HEADINGS].sort());
 });
 
 test.each(HEADINGS)('%s says what it means, how to look and how to fix', (name) => {
   const entry = entries.find(({ heading }) => heading === name);
   expect(entry?.body).toMatch(/\*\*Means:\*\* \S.*\*\*Look:\*\* \S.*\*\*Fix:\*\* \S/s);
+});
+
+test.each(ALARMS)('%s says how to redrive', (name) => {
+  expect(entries.find(({ heading }) => heading === name)?.body).toMatch(/\*\*Redrive:\*\* \S/);
 });
 
 test('every link within the runbook leads to a heading', () => {

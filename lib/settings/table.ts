@@ -2,7 +2,7 @@ import { Resource, Token } from 'aws-cdk-lib';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { RETENTION_READER } from '../../lambda/core/settings/runtime';
 import { TIMING_READERS } from '../../lambda/core/settings/timing';
-import { listOf, lowerCased, text, type ValueReader } from '../../lambda/core/settings/values';
+import { listOf, lowerCased, text, type ValueReader, yesOrNo } from '../../lambda/core/settings/values';
 import type { EcsWatchdogProps } from '../props';
 import { CHANNEL_SETTINGS } from './channels';
 import type { SettingsOf } from './read';
@@ -41,6 +41,7 @@ const services = listOf(
 const SHARED_SETTINGS = {
   email: listOf(addressOrToken),
   retention: RETENTION_READER,
+  dashboard: yesOrNo,
   ...TIMING_READERS,
   ...CHANNEL_SETTINGS,
   includeClusters: clusters,

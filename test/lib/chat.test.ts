@@ -104,7 +104,12 @@ test('Amazon Q hears only its own topic, which demands TLS, and can change nothi
   both.allResourcesProperties('AWS::IAM::Role', { ManagedPolicyArns: Match.absent() });
   both.hasResourceProperties('AWS::SNS::TopicPolicy', {
     Topics: SnsTopicArns,
-    PolicyDocument: { Statement: [{ Effect: 'Deny', Condition: { Bool: { 'aws:SecureTransport': 'false' } } }] },
+    PolicyDocument: {
+      Statement: [
+        { Effect: 'Deny', Condition: { Bool: { 'aws:SecureTransport': 'false' } } },
+        { Effect: 'Allow', Principal: { Service: 'cloudwatch.amazonaws.com' } },
+      ],
+    },
   });
 });
 

@@ -1,0 +1,122 @@
+import { Duration } from 'aws-cdk-lib';
+import { Alarm, ComparisonOperator, type IMetric, MathExpression, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
+import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import { Construct } from 'constructs';
+import type { Handler } from './handler';
+import { ownMetric, PERIOD } from './metrics';
+
+const SILENT_MINUTES = 20;
+/** CloudWatch allows a description 1,024 characters. */
+const LONGEST_LINK = 600;
+
+interface AlarmsProps {
+  readonly stateMachine: IStateMachine;
+  readonly sweep: Handler;
+  readonly deadLetters: IQueue;
+  readonly chatDeadLetters?: IQueue;
+  readonly topics: readonly ITopic[];
+  readonly runbookUrl?: string;
+}
+
+/** Something that should never be counted. */
+interface Fault {
+  /** The heading of its runbook entry, after `alarm: `. */
+  readonly name: string;
+  readonly means: string;
+  readonly metric: IMetric | undefined;
+  readonly periods?: number;
+}
+
+function faults(scope: Construct, { stateMachine, sweep, deadLetters, chatDeadLetters }: AlarmsProps): Fault[] {
+  const period = PERIOD;
+  return [
+    {
+      name: 'loops-failing',
+      means: 'An execution failed or timed out, so a deployment may be unwatched.',
+      metric: new MathExpression({
+        expression: 'SUM([failed, timedOut])',
+        label: 'Failed or timed out',
+        usingMetrics: { failed: stateMachine.metricFailed(), timedOut: stateMachine.metricTimedOut() },
+        period,
+      }),
+    },
+    {
+      name: 'dead-letters',
+      means: 'An ECS event opened no watch, and is in the dead-letter queue.',
+      metric: deadLetters.metricApproximateNumberOfMessagesVisible({ period }),
+    },
+    {
+      name: 'chat-dead-letters',
+      means: 'An alert did not reach Slack, and is in the chat dead-letter queue.',
+      metric: chatDeadLetters?.metricApproximateNumberOfMessagesVisible({ period }),
+    },
+    {
+      name: 'undelivered',
+      means: 'An alert, event or audit record was given up as undeliverable.',
+      metric: ownMetric(scope, 'undelivered'),
+    },
+    {
+      name: 'sweep-incomplete',
+      means: 'The sweep keeps failing on a cluster, service or item, which has no safety net meanwhile.',
+      metric: ownMetric(scope, 'sweepFailures'),
+      periods: 3,
+    },
+    {
+      name: 'sweep-crashing',
+      means: 'The sweep keeps ending in an error or a timeout, so lost events and dead loops may go unnoticed.',
+      metric: sweep.function.metricErrors({ period }),
+      periods: 3,
+    },
+  ];
+}
+
+function describe(name: string, means: string, runbookUrl: string | undefined): string {
+  const where =
+    runbookUrl && runbookUrl.length <= LONGEST_LINK ? `at ${runbookUrl}#alarm-${name}` : 'in docs/runbook.md';
+  return `ECS Watchdog: ${means} Runbook: "alarm: ${name}" ${where}`;
+}
+
+/** The watchdog's own alarms. CloudWatch publishes them itself, so they arrive when none of the handlers can run. */
+export function createAlarms(parent: Construct, props: AlarmsProps): Alarm[] {
+  const scope = new Construct(parent, 'Alarms');
+  const actions = props.topics.map((topic) => new SnsAction(topic));
+
+  const counting = faults(scope, props).flatMap(({ name, means, metric, periods = 1 }) =>
+    metric === undefined
+      ? []
+      : new Alarm(scope, name, {
+          alarmDescription: describe(name, means, props.runbookUrl),
+          metric,
+          comparisonOperator: ComparisonOperator.GREATER_THAN_THRESHOLD,
+          threshold: 0,
+          evaluationPeriods: periods,
+          treatMissingData: TreatMissingData.NOT_BREACHING,
+        }),
+  );
+
+  // Were missing data breaching, a new alarm would fire before the first sweep. An alarm is created in INSUFFICIENT_DATA
+  // and acts only on a change of state, so this one is quiet until it has seen a sweep, and tells when it sees no more.
+  const stopped = new Alarm(scope, 'sweep-stopped', {
+    alarmDescription: describe(
+      'sweep-stopped',
+      `INSUFFICIENT_DATA means that no sweep has finished for ${SILENT_MINUTES} minutes, so lost events and dead loops go unnoticed.`,
+      props.runbookUrl,
+    ),
+    metric: ownMetric(scope, 'openWatches', 'SampleCount').with({ period: Duration.minutes(1) }),
+    comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,
+    threshold: 1,
+    evaluationPeriods: SILENT_MINUTES,
+    treatMissingData: TreatMissingData.MISSING,
+  });
+  stopped.addInsufficientDataAction(...actions);
+
+  const alarms = [...counting, stopped];
+  for (const alarm of alarms) {
+    alarm.addAlarmAction(...actions);
+    alarm.addOkAction(...actions);
+  }
+  return alarms;
+}

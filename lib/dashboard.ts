@@ -1,0 +1,52 @@
+import { Duration } from 'aws-cdk-lib';
+import { AlarmStatusWidget, Dashboard, GraphWidget, type IAlarm, type IMetric } from 'aws-cdk-lib/aws-cloudwatch';
+import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import type { Construct } from 'constructs';
+import type { Handler } from './handler';
+import { ownMetric } from './metrics';
+
+interface DashboardProps {
+  readonly alarms: IAlarm[];
+  readonly stateMachine: IStateMachine;
+  readonly handlers: readonly Handler[];
+}
+
+function graph(title: string, left: IMetric[]): GraphWidget {
+  return new GraphWidget({ title, left, width: 8, leftYAxis: { min: 0, showUnits: false } });
+}
+
+/** CloudFormation names it: dashboards are global, so a fixed name would collide with another Region's. */
+export function createDashboard(scope: Construct, { alarms, stateMachine, handlers }: DashboardProps): Dashboard {
+  return new Dashboard(scope, 'Dashboard', {
+    defaultInterval: Duration.days(1),
+    widgets: [
+      [
+        graph('Open watches', [ownMetric(scope, 'openWatches', 'Maximum')]),
+        graph('Alerts', [
+          ownMetric(scope, 'alertsOpened').with({ label: 'Opened' }),
+          ownMetric(scope, 'undelivered').with({ label: 'Deliveries given up' }),
+        ]),
+        graph('Unprotected time of closed watches, in seconds', [
+          ownMetric(scope, 'unprotectedSeconds', 'Average').with({ label: 'Average' }),
+          ownMetric(scope, 'unprotectedSeconds', 'Maximum').with({ label: 'Longest' }),
+        ]),
+      ],
+      [new AlarmStatusWidget({ title: 'Health (no data on sweep-stopped means no sweep)', alarms, width: 24 })],
+      [
+        graph('Loops', [
+          stateMachine.metricStarted({ label: 'Started' }),
+          stateMachine.metricFailed({ label: 'Failed' }),
+          stateMachine.metricTimedOut({ label: 'Timed out' }),
+        ]),
+        graph('Errors', [
+          ...handlers.map((handler) => handler.function.metricErrors({ label: handler.node.id })),
+          ownMetric(scope, 'sweepFailures').with({ label: 'Could not be swept' }),
+        ]),
+        graph(
+          'Lambda throttles',
+          handlers.map((handler) => handler.function.metricThrottles({ label: handler.node.id })),
+        ),
+      ],
+    ],
+  });
+}
