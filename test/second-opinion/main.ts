@@ -1,0 +1,96 @@
+// Deploys the stack on moto, plays scenarios through it, and fails if the embedded engine tells them otherwise.
+import assert from 'node:assert/strict';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { synthesize } from '../../sim/engine';
+import { scenarioNamed } from '../../sim/scenarios';
+import { standalone } from '../../sim/standalone';
+import { play } from '../../sim/world';
+import { Bridge } from './bridge';
+import { disagreements, factsOf } from './compare';
+import { DeployedStack } from './deployed-stack';
+import { playOnMoto, type Stage } from './play-on-moto';
+import { cdk, cfnLint, installPython, isolatedEnvironment, startMoto } from './tools';
+
+const SCENARIOS = ['healthy-early-success', 'capacity-stall'];
+const WITH_CHAT = {
+  'watchdog:slackSecret': 'ecs-watchdog/slack',
+  'watchdog:slackWorkspaceId': 'T0123ABCDEF',
+  'watchdog:slackChannelId': 'C0123ABCDEF',
+};
+
+function passed(step: string): void {
+  console.log(`ok ${process.uptime().toFixed(0).padStart(4)}s  ${step}`);
+}
+
+/** Gives the temporary home that this process and its children have from now on. */
+function isolate(region: string): string {
+  const home = mkdtempSync(join(tmpdir(), 'second-opinion-'));
+  process.on('exit', () => rmSync(home, { recursive: true, force: true }));
+  const environment = isolatedEnvironment(home, region);
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, environment);
+  return home;
+}
+
+async function lint(python: string): Promise<void> {
+  const templates = [await synthesize(), await synthesize(WITH_CHAT)].flatMap((assembly) =>
+    readdirSync(assembly)
+      .filter((name) => name.endsWith('.template.json'))
+      .map((name) => join(assembly, name)),
+  );
+  assert.equal(templates.length, 2, 'Each assembly should have one template');
+  await cfnLint(python, templates);
+  passed('cfn-lint, on the default template and on the one with Slack and Amazon Q');
+}
+
+async function compare(name: string, stage: Stage): Promise<void> {
+  const scenario = scenarioNamed(name);
+  const embedded = await play(scenario);
+  const moto = await playOnMoto(scenario, stage);
+  const found = disagreements(embedded, moto);
+  assert(found.length === 0, [`The engines disagree on ${name}:`, ...found].join('\n  '));
+  assert.equal(moto.published.length, scenario.messages.length, `Neither engine sent the messages of ${name}`);
+  assert(embedded.watches.length > 0, `Neither engine recorded a watch for ${name}`);
+  passed(`${name}: ${moto.published.length} messages, and ${factsOf(moto).size} fields that agree`);
+}
+
+async function main(): Promise<void> {
+  const python = installPython();
+  const world = standalone();
+  const { account, region } = world.location;
+  const home = isolate(region);
+  const bridge = new Bridge(world.scheduler);
+  await bridge.listen();
+  process.env.AWS_ENDPOINT_URL = await startMoto(python, bridge.url, account);
+
+  await Promise.all([lint(python), cdk('bootstrap', `aws://${account}/${region}`).then(() => passed('cdk bootstrap'))]);
+
+  // The CLI writes locks and zips into the assembly that it deploys.
+  const [app, outputsFile] = [join(home, 'assembly'), join(home, 'outputs.json')];
+  cpSync(await synthesize(), app, { recursive: true });
+  // moto loses the outputs of a stack that a change set creates.
+  await cdk('deploy', '--method', 'direct', '--app', app, '--require-approval', 'never', '--outputs-file', outputsFile);
+  const stack = new DeployedStack(Object.assign({}, ...Object.values(JSON.parse(readFileSync(outputsFile, 'utf8')))));
+  assert(await stack.hasStateMachine(), 'cdk deploy made no state machine');
+  passed('cdk deploy');
+
+  await stack.subscribe();
+  for (const name of SCENARIOS) await compare(name, { world, bridge, stack });
+
+  const items = await stack.items();
+  await cdk('destroy', '--app', app, '--force');
+  assert(!(await stack.hasStateMachine()), 'cdk destroy left the state machine');
+  assert.deepEqual(await stack.items().catch(String), items, 'The audit table did not outlive the stack');
+  passed(`cdk destroy: the state machine is gone, and the table keeps its ${items.length} items`);
+}
+
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+main().then(
+  () => process.exit(0),
+  (error) => {
+    console.error(error instanceof Error ? error.message : error);
+    process.exit(1);
+  },
+);

@@ -1,0 +1,87 @@
+import { execFile, spawn, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { promisify } from 'node:util';
+
+/** moto-server.py patches this version's internals. The last three are imports of moto that its package leaves out. */
+const PACKAGES = [
+  'python=3.12',
+  'moto=5.1.22',
+  'cfn-lint=1.47.1',
+  'antlr4-python3-runtime',
+  'jsonpath-ng',
+  'docker-py',
+];
+
+/** Gives a Python with moto and cfn-lint, which is installed once for each user. */
+export function installPython(): string {
+  const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+  const version = createHash('sha256').update(PACKAGES.join()).digest('hex').slice(0, 8);
+  const prefix = join(cache, 'ecs-watchdog', `second-opinion-${version}`);
+  const complete = join(prefix, '.complete');
+  if (!existsSync(complete)) {
+    if (spawnSync('micromamba', ['--version']).error) {
+      throw new Error(
+        'micromamba is needed to install moto and cfn-lint, and is not on the PATH. Get it with `brew install micromamba`, or see "Micromamba Installation" in the Mamba documentation.',
+      );
+    }
+    console.log(`Installing moto and cfn-lint from conda-forge into ${prefix}`);
+    rmSync(prefix, { recursive: true, force: true });
+    const create = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...PACKAGES];
+    if (spawnSync('micromamba', create, { stdio: 'inherit' }).status !== 0) throw new Error('The install failed');
+    writeFileSync(complete, '');
+  }
+  return join(prefix, 'bin', 'python');
+}
+
+/** With an empty home and none of the user's variables, no profile, proxy or endpoint of theirs is in force. */
+export function isolatedEnvironment(home: string, region: string): NodeJS.ProcessEnv {
+  return {
+    PATH: process.env.PATH,
+    HOME: home,
+    AWS_ACCESS_KEY_ID: 'local',
+    AWS_SECRET_ACCESS_KEY: 'local',
+    AWS_REGION: region,
+    AWS_DEFAULT_REGION: region,
+    AWS_CONFIG_FILE: join(home, 'absent'),
+    AWS_SHARED_CREDENTIALS_FILE: join(home, 'absent'),
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+    CDK_DISABLE_CLI_TELEMETRY: 'true',
+    CDK_DISABLE_VERSION_CHECK: 'true',
+    CDK_S3_FORCE_PATH_STYLE: '1',
+  };
+}
+
+async function run(file: string, args: string[]): Promise<void> {
+  try {
+    await promisify(execFile)(file, args, { cwd: process.env.HOME, timeout: 300_000 });
+  } catch (error) {
+    const { message, stdout } = error as Error & { stdout: string };
+    throw new Error(`${message}\n${stdout}`);
+  }
+}
+
+export function cdk(...args: string[]): Promise<void> {
+  return run(process.execPath, [require.resolve('aws-cdk/bin/cdk'), '--no-notices', ...args]);
+}
+
+/** W3005 is a `DependsOn` that a reference already implies, which CDK writes for every function's role. */
+export function cfnLint(python: string, templates: string[]): Promise<void> {
+  return run(python, ['-c', 'from cfnlint.runner import main; main()', '-i', 'W3005', '-t', ...templates]);
+}
+
+/** Starts moto until this process ends, and gives its endpoint. */
+export async function startMoto(python: string, bridgeUrl: string, account: string): Promise<string> {
+  const moto = spawn(python, [join(__dirname, 'moto-server.py'), bridgeUrl], {
+    env: { ...process.env, MOTO_ACCOUNT_ID: account, MOTO_IAM_LOAD_MANAGED_POLICIES: 'true' },
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
+  process.on('exit', () => moto.kill());
+  // moto finds the bucket in a template's URL only if the host is called localhost.
+  for await (const port of createInterface(moto.stdout)) return `http://localhost:${port}`;
+  throw new Error('moto did not start');
+}
