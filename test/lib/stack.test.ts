@@ -5,17 +5,6 @@ import { flatten, newApp, permissionsOf, propertiesOf } from './synthesize';
 const template = Template.fromStack(new EcsWatchdogStack(newApp(), 'EcsWatchdog'));
 const ecs = (type) => `arn:<AWS::Partition>:ecs:<AWS::Region>:<AWS::AccountId>:${type}/*`;
 
-test.each([
-  ['WatchdogAuditTableE7BE0E33', 'AWS::DynamoDB::Table'],
-  ['WatchdogAlertTopic5AA50BD1', 'AWS::SNS::Topic'],
-  ['WatchdogDeadLetters10D05889', 'AWS::SQS::Queue'],
-  ['WatchdogLoopStateMachineA8926BD1', 'AWS::StepFunctions::StateMachine'],
-  ['WatchdogOpenFunctionA3015C22', 'AWS::Lambda::Function'],
-  ['WatchdogCheckFunction1E70FC0C', 'AWS::Lambda::Function'],
-])('an upgrade keeps %s, which holds data or which running executions call', (id, type) => {
-  expect(template.toJSON().Resources[id]?.Type).toBe(type);
-});
-
 test('the outputs name the table, the topic and the state machine', () => {
   const outputs = Object.entries(template.findOutputs('*')).map(([id, { Value }]) => [id, flatten(Value)]);
   expect(Object.fromEntries(outputs)).toEqual({

@@ -1,0 +1,138 @@
+import { Stack } from 'aws-cdk-lib';
+import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { METRIC } from '../../lambda/core/names';
+import { EcsWatchdog } from '../../lib';
+import { flatten, newApp, propertiesOf, templateWith } from './synthesize';
+
+const RUNBOOK = 'https://wiki.example.com/runbook';
+const plain = templateWith({});
+const full = templateWith({ slackWorkspaceId: 'T0123ABCD', slackChannelId: 'C0123ABCD', runbookUrl: RUNBOOK });
+
+const alarmsOf = (template) =>
+  Object.fromEntries(
+    propertiesOf(template, 'AWS::CloudWatch::Alarm').map((each) => [
+      /"alarm: (.+?)"/.exec(each.AlarmDescription)[1],
+      each,
+    ]),
+  );
+
+const metricsOf = (alarm) =>
+  (alarm.Metrics?.flatMap(({ MetricStat }) => MetricStat?.Metric ?? []) ?? [alarm]).map(
+    ({ Namespace, MetricName, Dimensions: [{ Value }] }) => `${Namespace} ${MetricName} ${flatten(Value)}`,
+  );
+
+const fromAlarms = (Action) =>
+  Match.arrayWith([
+    Match.objectLike({
+      Effect: 'Allow',
+      Principal: { Service: 'cloudwatch.amazonaws.com' },
+      Action,
+      Condition: {
+        StringEquals: { 'aws:SourceAccount': { Ref: 'AWS::AccountId' } },
+        ArnLike: { 'aws:SourceArn': { 'Fn::Join': ['', Match.arrayWith([':alarm:*'])] } },
+      },
+    }),
+  ]);
+
+test('each alarm reads the metric of its own resource', () => {
+  expect(Object.fromEntries(Object.entries(alarmsOf(full)).map(([name, alarm]) => [name, metricsOf(alarm)]))).toEqual({
+    'loops-failing': [
+      'AWS/States ExecutionsFailed <LoopStateMachine>',
+      'AWS/States ExecutionsTimedOut <LoopStateMachine>',
+    ],
+    'dead-letters': ['AWS/SQS ApproximateNumberOfMessagesVisible <DeadLetters>'],
+    'chat-dead-letters': ['AWS/SQS ApproximateNumberOfMessagesVisible <ChatDeadLetters>'],
+    undelivered: ['EcsWatchdog Undelivered Consumer'],
+    'sweep-incomplete': ['EcsWatchdog SweepFailures Consumer'],
+    'sweep-crashing': ['AWS/Lambda Errors <SweepFunction>'],
+    'sweep-stopped': ['EcsWatchdog OpenWatches Consumer'],
+  });
+  expect(alarmsOf(plain)).not.toHaveProperty('chat-dead-letters');
+});
+
+test.each([
+  ['loops-failing', 1],
+  ['dead-letters', 1],
+  ['chat-dead-letters', 1],
+  ['undelivered', 1],
+  ['sweep-incomplete', 3],
+  ['sweep-crashing', 3],
+])('%s fires on any count in %i periods running, and is quiet with no data', (name, EvaluationPeriods) => {
+  expect(alarmsOf(full)[name]).toMatchObject({
+    ComparisonOperator: 'GreaterThanThreshold',
+    Threshold: 0,
+    EvaluationPeriods,
+    TreatMissingData: 'notBreaching',
+  });
+});
+
+test('sweep-stopped tells when 20 minutes have no data, by the state in which a new alarm silently starts', () => {
+  const alarm = alarmsOf(full)['sweep-stopped'];
+  expect(alarm).toMatchObject({ TreatMissingData: 'missing', InsufficientDataActions: alarm.AlarmActions });
+  expect(alarm.Period * alarm.EvaluationPeriods).toBe(20 * 60);
+  // A sweep that counts no open watch is still a sweep.
+  expect(alarm.Statistic).toBe('SampleCount');
+});
+
+test.each([
+  [plain, ['<AlertTopic>']],
+  [full, ['<AlertTopic>', '<AmazonQTopic>']],
+])('alarms and their recoveries go straight to each topic, whose policy lets them (%#)', (template, topics) => {
+  for (const { AlarmActions, OKActions } of Object.values(alarmsOf(template))) {
+    expect([AlarmActions.map(flatten), OKActions.map(flatten)]).toEqual([topics, topics]);
+  }
+  template.resourcePropertiesCountIs(
+    'AWS::SNS::TopicPolicy',
+    { PolicyDocument: { Statement: fromAlarms('sns:Publish') } },
+    topics.length,
+  );
+});
+
+test('a description links to its entry, unless the link would take it past what CloudWatch allows', () => {
+  expect(alarmsOf(full).undelivered.AlarmDescription).toContain(`${RUNBOOK}#alarm-undelivered`);
+  const long = Object.values(alarmsOf(templateWith({ runbookUrl: `${RUNBOOK}/${'a'.repeat(1000)}` })));
+  expect(Math.max(...long.map(({ AlarmDescription }) => AlarmDescription.length))).toBeLessThanOrEqual(1024);
+});
+
+test('a key of the same app lets the alarms in, even from another stack', () => {
+  const app = newApp();
+  const [keys, stack] = [new Stack(app, 'Keys'), new Stack(app, 'Consumer')];
+  new EcsWatchdog(stack, 'Watchdog', { topicKey: new Key(keys, 'Key') });
+  Template.fromStack(keys).hasResourceProperties('AWS::KMS::Key', {
+    KeyPolicy: { Statement: fromAlarms(['kms:Decrypt', 'kms:GenerateDataKey*']) },
+  });
+  Annotations.fromStack(stack).hasNoWarning('*', Match.stringLikeRegexp('imported'));
+});
+
+test('an imported key, whose policy the stack cannot change, gets a warning', () => {
+  const stack = new Stack(newApp(), 'Consumer');
+  new EcsWatchdog(stack, 'Watchdog', {
+    topicKey: Key.fromKeyArn(stack, 'Key', 'arn:aws:kms:eu-west-1:111122223333:key/1234'),
+  });
+  Annotations.fromStack(stack).hasWarning('*', Match.stringLikeRegexp('imported.*cloudwatch.amazonaws.com'));
+});
+
+test('the dashboard shows every metric of the handlers and every alarm, under a name that no Region shares', () => {
+  const [{ DashboardBody, DashboardName }, ...others] = propertiesOf(full, 'AWS::CloudWatch::Dashboard');
+  const widgets = JSON.parse(flatten(DashboardBody)).widgets.map(({ properties }) => properties);
+  const own = widgets.flatMap(({ metrics = [] }) => metrics).filter(([namespace]) => namespace === 'EcsWatchdog');
+  expect(new Set(own.map((metric) => metric.slice(1, 4).join(' ')))).toEqual(
+    new Set(Object.values(METRIC).map((name) => `${name} service Consumer`)),
+  );
+  expect(widgets.flatMap(({ alarms = [] }) => alarms)).toHaveLength(Object.keys(alarmsOf(full)).length);
+  expect([DashboardName, others]).toEqual([undefined, []]);
+});
+
+test('the dashboard can be switched off, and the alarms stay', () => {
+  const template = templateWith({ dashboard: false });
+  template.resourceCountIs('AWS::CloudWatch::Dashboard', 0);
+  expect(alarmsOf(template)).toEqual(alarmsOf(plain));
+});
+
+test('at list prices, CloudWatch leaves 80 cents of an idle Region’s $5 a month to the sweep', () => {
+  const alarmMetrics = Object.values(alarmsOf(full)).flatMap(metricsOf).length;
+  const dashboards = propertiesOf(full, 'AWS::CloudWatch::Dashboard').length;
+  // A custom metric is billed only for hours in which it is written, and an idle stack writes only OpenWatches.
+  expect(dashboards * 300 + alarmMetrics * 10 + 30).toBeLessThanOrEqual(420);
+});

@@ -1,0 +1,60 @@
+// A running execution keeps its old definition and calls the newest code. The definition's own half of this contract is
+// pinned in test/lib/state-machine.test.ts.
+import { stalledAccount } from './stage';
+
+jest.setTimeout(120_000);
+
+const REQUIRED = { subject: 'string', checks: 'number', finished: 'boolean', waitSeconds: 'number' };
+const OPTIONAL = { slotAt: 'number', calls: 'number' };
+
+const shapeOf = (payload) => Object.entries(payload).map(([name, value]) => `${name}: ${typeof value}`);
+const fieldsOf = (shape) => Object.entries(shape).map(([name, type]) => `${name}: ${type}`);
+
+/** Follows deployments to their end, with every payload passed through `rewrite` on its way to the next state. */
+async function follow(names, rewrite) {
+  const { engine, services, runTo, stop } = await stalledAccount({ names });
+  const payloads = [];
+  try {
+    engine.intercept({
+      after({ caller, operation }, reply) {
+        if (operation !== 'Invoke' || !caller.includes('StateMachine')) return undefined;
+        const payload = JSON.parse(reply.output.payload);
+        payloads.push(payload);
+        return { output: { ...reply.output, payload: JSON.stringify(rewrite(payload)) } };
+      },
+    });
+    await runTo('4m');
+    for (const service of services) service.endShortage();
+    await runTo('25m');
+    const watches = (await engine.scanTable()).filter(({ type }) => type === 'watch');
+    expect(watches.map(({ outcome }) => outcome)).toEqual(names.map(() => 'converged'));
+    expect(engine.executions.map(({ status }) => status)).toEqual(names.map(() => 'SUCCEEDED'));
+    return payloads;
+  } finally {
+    await stop();
+  }
+}
+
+test('every payload has the required fields, and no other than the optional ones', async () => {
+  // Enough at once that some must wait for a time slot.
+  const names = Array.from({ length: 12 }, (_, index) => `web-${index}`);
+  const payloads = await follow(names, (payload) => payload);
+  for (const payload of payloads) expect(shapeOf(payload)).toEqual(expect.arrayContaining(fieldsOf(REQUIRED)));
+  expect(new Set(payloads.flatMap(shapeOf))).toEqual(new Set(fieldsOf({ ...REQUIRED, ...OPTIONAL })));
+});
+
+test('a loop runs to its end on the required fields alone, beside one that a later release added', async () => {
+  const payloads = await follow(['search'], ({ checks, finished, waitSeconds }) => ({
+    subject: 'service#prod/search',
+    checks,
+    finished,
+    waitSeconds,
+    later: true,
+  }));
+  expect(payloads.at(-1)).toEqual({
+    subject: 'service#prod/search',
+    checks: payloads.length - 1,
+    finished: true,
+    waitSeconds: 0,
+  });
+});

@@ -1,0 +1,71 @@
+import { PutCommand, paginateScan } from '@aws-sdk/lib-dynamodb';
+import { openTable } from '../../lambda/aws/table';
+import { millis } from '../../sim/duration';
+import { Account } from '../../sim/ecs/account';
+import { endpointsOf } from '../../sim/ecs/api';
+import { startEngine, synthesize } from '../../sim/engine';
+import { early } from '../../sim/scenarios/openings';
+import { Secrets } from '../../sim/secrets';
+import { SLACK_HOST, Slack } from '../../sim/slack/slack';
+
+/** How long after the engine's start the fixtures were taken. */
+export const UPGRADE_AT = '2h';
+
+const SECRET = 'slack-webhook';
+
+/**
+ * A stack with a webhook, in an account where `billing`, `search` and `web` succeed at 3 of 4 tasks and stall.
+ * With `hearsEvents` off, the stack learns nothing of that but what is put in its table.
+ */
+export async function stalledAccount({ hearsEvents = true, names = ['billing', 'search', 'web'] } = {}) {
+  const engine = await startEngine({
+    assembly: await synthesize({ 'watchdog:slackSecret': SECRET }),
+    schedules: false,
+  });
+  const { surroundings } = engine;
+  const start = surroundings.scheduler.now();
+  const account = new Account(hearsEvents ? surroundings : { ...surroundings, emit: () => undefined });
+  for (const [name, model] of Object.entries(endpointsOf(account))) engine.register(name, model);
+
+  const slack = new Slack(surroundings);
+  const secrets = new Secrets(surroundings.location);
+  secrets.put(SECRET, slack.addWebhook('deployments'));
+  engine.serve(SLACK_HOST, (request) => slack.answer(request));
+  engine.register('secretsmanager', secrets);
+
+  const services = names.map((name) =>
+    account.runningService({ name, desired: 4, tags: name === 'billing' ? { 'watchdog:remindWarning': '5m' } : {} }),
+  );
+  const deployments = services.map((service) => {
+    service.runShort({ of: 'capacity', room: 3 });
+    return service.deploy({ early: early(75) });
+  });
+
+  const clientConfig = {
+    endpoint: engine.endpoint,
+    region: surroundings.location.region,
+    credentials: { accessKeyId: 'local', secretAccessKey: 'local' },
+  };
+  const table = openTable(engine.outputs.AuditTableName, clientConfig);
+  return {
+    engine,
+    slack,
+    services,
+    clientConfig,
+    /** What the model drew at random, by which a fixture is matched to a later model's account. */
+    ids: deployments.flatMap(({ id, target, sources }) => [id, ...[target, ...sources].map(({ number }) => number)]),
+    runTo: (offset) => engine.runUntil(start + millis(offset)),
+    put: (Item) => table.client.send(new PutCommand({ TableName: table.name, Item })),
+    /** Through the SDK, which tells a binary attribute from a string. */
+    async scan() {
+      const items = [];
+      for await (const { Items = [] } of paginateScan({ client: table.client }, { TableName: table.name }))
+        items.push(...Items);
+      return items;
+    },
+    stop() {
+      table.client.destroy();
+      return engine.stop();
+    },
+  };
+}
