@@ -1,9 +1,19 @@
 import type { BusEvent } from './contracts';
 import { millis } from './duration';
 import { Account } from './ecs/account';
-import { endpointsOf } from './ecs/api';
+import { type Endpoints, endpointsOf } from './ecs/api';
 import type { Assumptions } from './ecs/assumptions';
-import type { Engine, Execution, Invocation, Json, LogLine, PublishedMessage, QueueMessage, Violation } from './engine';
+import type {
+  CallRecord,
+  Engine,
+  Execution,
+  Invocation,
+  Json,
+  LogLine,
+  PublishedMessage,
+  QueueMessage,
+  Violation,
+} from './engine';
 import { startEngine, synthesize } from './engine';
 import type { Scenario } from './scenarios/scenario';
 import { Secrets } from './secrets';
@@ -24,8 +34,10 @@ export interface PlayOptions {
   readonly seed?: number;
   readonly lambdaConcurrency?: number;
   readonly assumptions?: Partial<Assumptions>;
+  /** Whether the sweep runs. @default true for a scenario of up to a day */
+  readonly schedules?: boolean;
   /** Runs before the story starts, to add faults or bystanders. */
-  readonly prepare?: (account: Account, engine: Engine, outside: Outside) => void;
+  readonly prepare?: (account: Account, engine: Engine, outside: Outside, endpoints: Endpoints) => void;
 }
 
 /** What a scenario left behind. */
@@ -47,12 +59,15 @@ export interface Playback {
   readonly queued: readonly QueueMessage[];
   readonly executions: readonly Readonly<Execution>[];
   readonly invocations: readonly Readonly<Invocation>[];
+  readonly calls: readonly Readonly<CallRecord>[];
   readonly logs: readonly LogLine[];
   readonly violations: readonly Violation[];
 }
 
 const STEP = millis('1m');
 const LONGEST_PROLOGUE = millis('1d');
+/** Over weeks, the sweeps would cost many times what the watch does. */
+const LONGEST_SWEPT = millis('1d');
 
 async function runToOrigin(engine: Engine, telling: Telling): Promise<number> {
   const { scheduler } = engine.surroundings;
@@ -80,20 +95,28 @@ function surround(engine: Engine, { settings }: Pick<Scenario, 'settings'>): Out
 
 /** Plays a scenario through the synthesized stack. */
 export async function play(
-  scenario: Pick<Scenario, 'settings' | 'story' | 'lasts'>,
+  scenario: Pick<Scenario, 'settings' | 'story' | 'lasts' | 'sweepsFrom'>,
   options: PlayOptions = {},
 ): Promise<Playback> {
   const assembly = await synthesize(scenario.settings);
-  const { seed, lambdaConcurrency } = options;
-  const engine = await startEngine({ assembly, seed, lambdaConcurrency, schedules: false });
+  const {
+    seed,
+    lambdaConcurrency,
+    schedules = !scenario.sweepsFrom && millis(scenario.lasts) <= LONGEST_SWEPT,
+  } = options;
+  const engine = await startEngine({ assembly, seed, lambdaConcurrency, schedules });
   try {
     const account = new Account(engine.surroundings, options.assumptions);
-    const { ecs, cloudwatch } = endpointsOf(account);
-    engine.register('ecs', ecs);
-    engine.register('cloudwatch', cloudwatch);
+    const endpoints = endpointsOf(account);
+    engine.register('ecs', endpoints.ecs);
+    engine.register('cloudwatch', endpoints.cloudwatch);
     const outside = surround(engine, scenario);
-    options.prepare?.(account, engine, outside);
+    options.prepare?.(account, engine, outside, endpoints);
     const origin = await runToOrigin(engine, new Telling(scenario.story, account));
+    if (scenario.sweepsFrom) {
+      await engine.runUntil(origin + millis(scenario.sweepsFrom));
+      engine.resumeSchedules();
+    }
     await engine.runUntil(origin + millis(scenario.lasts));
     const table = await engine.scanTable();
     const endings = account.deployments.flatMap(({ endedAt: at, replaced, destination }) =>
@@ -114,6 +137,7 @@ export async function play(
       queued: engine.queueMessages(),
       executions: engine.executions.map((execution) => ({ ...execution })),
       invocations: engine.invocations,
+      calls: engine.calls,
       logs: engine.logs,
       violations: engine.violations,
     };

@@ -90,7 +90,7 @@ function* inWatches(scenario: Scenario, playback: Playback): Iterable<string> {
 }
 
 function* inMachinery(scenario: Scenario, { violations, executions, watches, queued }: Playback): Iterable<string> {
-  const { deadLetters = 0, executionsAtLeast = 1 } = scenario;
+  const { deadLetters = 0, executionsAtLeast = 1, executionsAtMost = Infinity } = scenario;
   for (const { message } of violations) yield `violation: ${message}`;
   for (const { status, error, cause } of executions) {
     if (status !== 'RUNNING' && status !== 'SUCCEEDED') yield `an execution ended ${status}: ${error} ${cause}`;
@@ -99,6 +99,7 @@ function* inMachinery(scenario: Scenario, { violations, executions, watches, que
   const open = watches.filter(({ outcome }) => outcome === undefined).length;
   if (running > 0 !== open > 0) yield `${running} loops are running for ${open} open watches`;
   if (executions.length < executionsAtLeast) yield `${executions.length} executions, not at least ${executionsAtLeast}`;
+  if (executions.length > executionsAtMost) yield `${executions.length} executions, not at most ${executionsAtMost}`;
   if (queued.length !== deadLetters) yield `${queued.length} dead letters, not ${deadLetters}`;
 }
 

@@ -3,6 +3,7 @@ import { cleanup } from './cleanup';
 import { failedDeployments } from './failed-deployments';
 import { failingTasks } from './failing-tasks';
 import { healthy } from './healthy';
+import { missedEvents } from './missed-events';
 import type { Scenario } from './scenario';
 import { stalls } from './stalls';
 import { unreliableAws } from './unreliable-aws';
@@ -15,6 +16,7 @@ export const GROUPS = {
   Cleanup: cleanup,
   'Failed deployments': failedDeployments,
   'Unreliable AWS': unreliableAws,
+  'Missed events': missedEvents,
 } as const;
 
 export const SCENARIOS: readonly Scenario[] = Object.values(GROUPS).flat();

@@ -48,6 +48,8 @@ export interface Scenario {
   readonly story: Story;
   /** How long past T it is played. */
   readonly lasts: Duration;
+  /** The sweep is paused until this long past T. Without it, it runs throughout a scenario of up to a day. */
+  readonly sweepsFrom?: Duration;
   /** Every SNS message; any other is a fault. */
   readonly messages: readonly ExpectedMessage[];
   /** One for each deployment that ends, in order. */
@@ -55,6 +57,7 @@ export interface Scenario {
   /** @default 0 */
   readonly deadLetters?: number;
   readonly executionsAtLeast?: number;
+  readonly executionsAtMost?: number;
 }
 
 /** At `time`, or up to `slack` later: a minute covers a deadline, or one poll early in the guard window. */
