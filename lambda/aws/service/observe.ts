@@ -27,7 +27,7 @@ export async function observeService(sources: Sources, state: ServiceState, now:
   const service = known(subject);
   if (!service || (service.deleted && state.nudges.length === 0)) return { subject };
 
-  const history = needsHistory(state, service)
+  const history = needsHistory(state, service, now)
     ? await attempt(readHistory(sources, state.subject, memoryOf(state, now), now))
     : undefined;
   const ended = known(history)?.ended ?? [];

@@ -43,7 +43,7 @@ export function discover(check: ServiceCheck): ServiceWatch[] {
   );
   const recordless = observation.history && deploymentWithoutRecord(discovery);
   if (recordless) watches.push(...admit(recordless, true, discovery));
-  if (history) noteListing(memory, history.listed, service);
+  if (history) noteListing(memory, history.listed, service, clock.now);
 
   state.nudges = state.nudges.filter((nudge) => !service.deleted && !memory.seen.some((seen) => confirms(seen, nudge)));
   for (const watch of [...state.watches, ...watches]) watch.supersededAt ??= supersededAt(watch, memory);

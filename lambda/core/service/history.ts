@@ -7,6 +7,8 @@ import type { SeenDeployment, ServiceMemory, ServiceState } from './state';
 
 /** However long the watchdog was down, a deployment older than this can only be adopted. */
 const LONGEST_CATCH_UP = DAY;
+/** Each of ECS's reads is eventually consistent on its own, so a service can show a deployment that its records do not. */
+const RECORDS_CATCH_UP_WITHIN = 5 * MINUTE;
 const MOST_SEEN = 30;
 const ADOPT_SHORT_WITHIN = 14 * DAY;
 
@@ -58,7 +60,12 @@ export function remember(memory: ServiceMemory, deployment: SeenDeployment): voi
 }
 
 /** Keeps the memory, and the next listing, short. Nothing that is forgotten can be taken for news again. */
-export function noteListing(memory: ServiceMemory, listed: readonly DeploymentSummary[], service: Service): void {
+export function noteListing(
+  memory: ServiceMemory,
+  listed: readonly DeploymentSummary[],
+  service: Service,
+  now: number,
+): void {
   const forgotten = memory.seen.splice(0, Math.max(0, memory.seen.length - MOST_SEEN));
   memory.horizon = latest([memory.horizon, forgotten.at(-1)?.endedAt]) ?? memory.horizon;
   const ongoing = listed.filter(({ phase }) => phase === 'ongoing').map(({ createdAt }) => createdAt);
@@ -68,7 +75,14 @@ export function noteListing(memory: ServiceMemory, listed: readonly DeploymentSu
   // The margin is for a listing that shows a newer record before an older one.
   if (newestSeen !== undefined) memory.listAfter = (earliest([newestSeen, ...ongoing]) ?? newestSeen) - HOUR;
   memory.ongoingSince = latest(ongoing);
-  memory.fingerprint = fingerprintOf(service);
+  const fingerprint = fingerprintOf(service);
+  if (fingerprint !== memory.fingerprint) memory.relistAt = now + RECORDS_CATCH_UP_WITHIN;
+  else if (isRelistDue(memory, now)) memory.relistAt = undefined;
+  memory.fingerprint = fingerprint;
+}
+
+export function isRelistDue({ relistAt }: ServiceMemory, now: number): boolean {
+  return relistAt !== undefined && now >= relistAt;
 }
 
 /** A rollback completes an old id for a second time, so the id alone confirms nothing. */

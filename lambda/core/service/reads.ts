@@ -1,14 +1,14 @@
 /** Which reads a check needs. Each one that is left out is a call that the user's own pipelines can have. */
 
 import { watchesAlarms } from './guard';
-import { fingerprintOf } from './history';
+import { fingerprintOf, isRelistDue } from './history';
 import type { EndedDeployment, Service, Task } from './observation';
 import type { ServiceState } from './state';
 
-/** The records change only when the service's deployments do. */
-export function needsHistory({ memory, nudges, failingReads }: ServiceState, service: Service): boolean {
+/** The records change only when the service's deployments do, or a little after. */
+export function needsHistory({ memory, nudges, failingReads }: ServiceState, service: Service, now: number): boolean {
   const unsettled = nudges.length > 0 || memory?.ongoingSince !== undefined || 'history' in failingReads;
-  return unsettled || memory?.fingerprint !== fingerprintOf(service);
+  return unsettled || memory?.fingerprint !== fingerprintOf(service) || isRelistDue(memory, now);
 }
 
 export function alarmsToRead({ watches }: ServiceState, ended: readonly EndedDeployment[], now: number): string[] {

@@ -119,6 +119,8 @@ export interface ServiceMemory {
   listAfter?: number;
   /** How the service's deployments looked when the records were last read. */
   fingerprint?: string;
+  /** When to read the records once more, since they may have lagged behind the change that the fingerprint shows. */
+  relistAt?: number;
   /** When the deployment that is now in progress was created. */
   ongoingSince?: number;
   /** Revisions with tasks that a watch has answered for. They stay that watch's, even after it has expired. */
