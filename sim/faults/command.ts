@@ -1,0 +1,115 @@
+/** `npm run faults`. */
+
+import { fork } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { synthesize } from '../engine';
+import { heardOn } from './heard';
+import { breaches } from './invariants';
+import { describePlan, minutes, planOf } from './plan';
+import { SETTINGS } from './stories';
+import { runTrial } from './trial';
+import type { Verdict } from './worker';
+
+interface Options {
+  readonly seeds: number;
+  readonly from: number;
+  readonly workers: number;
+  readonly seed?: number;
+}
+
+/** Every run loads the handlers afresh, and a new process gives that memory back. */
+const SEEDS_A_PROCESS = 50;
+
+function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+  return Number(text);
+}
+
+async function replay(seed: number): Promise<boolean> {
+  const plan = planOf(seed);
+  console.log([`Seed ${seed}`, ...describePlan(plan)].join('\n  '));
+  const trial = await runTrial(plan);
+  const happenings = [
+    ...trial.endings.map(({ at, deploymentId }) => ({ at, text: `ECS ends ${deploymentId}` })),
+    ...trial.timeline.map(({ at, pk, text }) => ({ at: Date.parse(String(at)), text: `${pk}: ${text}` })),
+    ...trial.executions.flatMap(({ startedAt, stoppedAt, status }, index) => [
+      { at: startedAt, text: `execution ${index + 1} starts` },
+      ...(stoppedAt ? [{ at: stoppedAt, text: `execution ${index + 1} ends ${status}` }] : []),
+    ]),
+    ...Object.entries(heardOn(trial)).flatMap(([channel, heard]) =>
+      heard.map(({ at, alertId, resolved }) => ({
+        at,
+        text: `${channel} gets ${alertId}${resolved ? ' resolved' : ''}`,
+      })),
+    ),
+  ];
+  for (const { at, text } of happenings.sort((a, b) => a.at - b.at)) {
+    console.log(`${minutes(at - trial.startedAt).padStart(7)}  ${text}`);
+  }
+  const found = breaches(trial);
+  console.log(found.length > 0 ? [`Seed ${seed} FAILED`, ...found].join('\n  ') : `Seed ${seed} passed`);
+  return found.length === 0;
+}
+
+/** Takes seeds off `waiting` in one process. If that dies, the seed that it was on has failed. */
+function work(waiting: number[], report: (verdict: Verdict) => void): Promise<void> {
+  const worker = fork(join(__dirname, 'worker.ts'));
+  let taken = 0;
+  let seed: number | undefined;
+  const next = (): void => {
+    seed = taken++ < SEEDS_A_PROCESS ? waiting.shift() : undefined;
+    if (seed === undefined) worker.kill();
+    else worker.send(seed);
+  };
+  worker.on('message', (verdict: Verdict) => {
+    report(verdict);
+    next();
+  });
+  next();
+  return new Promise((resolve) => {
+    worker.on('exit', (code, signal) => {
+      if (seed !== undefined) report({ seed, breaches: [`The process died: ${signal ?? code}`] });
+      resolve();
+    });
+  });
+}
+
+async function runMany({ seeds, from, workers }: Options): Promise<boolean> {
+  const startedAt = performance.now();
+  await synthesize(SETTINGS);
+  const waiting = Array.from({ length: seeds }, (_, index) => from + index);
+  const failed: number[] = [];
+  let done = 0;
+  const report = ({ seed, breaches: found }: Verdict): void => {
+    if (found.length > 0) {
+      failed.push(seed);
+      console.log([`Seed ${seed} FAILED. Replay it with: npm run faults -- --seed ${seed}`, ...found].join('\n  '));
+    }
+    if (++done % 50 === 0) console.log(`${done} of ${seeds}`);
+  };
+  await Promise.all(
+    Array.from({ length: workers }, async () => {
+      while (waiting.length > 0) await work(waiting, report);
+    }),
+  );
+  const seconds = Math.round((performance.now() - startedAt) / 1000);
+  console.log(`${seeds - failed.length} of ${seeds} seeds passed in ${seconds} s.`);
+  if (failed.length > 0) console.log(`Failed: ${failed.sort((a, b) => a - b).join(', ')}`);
+  return failed.length === 0;
+}
+
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
+void new Command('npm run faults --')
+  .description('Plays deployments through the stack under seeded faults, and checks what is left when they end.')
+  .option('--seeds <count>', 'how many seeds to run', positive, 1000)
+  .option('--from <seed>', 'the first of them', positive, 1)
+  .option('--workers <count>', 'how many processes run them', positive, availableParallelism())
+  .option('--seed <seed>', 'replay one seed, and list its faults and what happened', positive)
+  .action(async (options: Options) => {
+    const passed = await (options.seed === undefined ? runMany(options) : replay(options.seed));
+    process.exitCode = passed ? 0 : 1;
+  })
+  .parseAsync();

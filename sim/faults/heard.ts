@@ -1,0 +1,31 @@
+import type { Playback } from '../world';
+
+/** One message about an alert, as a channel's reader got it. */
+export interface Heard {
+  readonly at: number;
+  readonly alertId: string;
+  readonly subject: string;
+  readonly kind: string;
+  readonly resolved: boolean;
+}
+
+function heardFrom(at: number, { alertId, subject, kind, state }: Record<string, unknown>): Heard {
+  return { at, alertId: String(alertId), subject: String(subject), kind: String(kind), resolved: state === 'resolved' };
+}
+
+/** A Slack message has no fields, but its footer has the alert's id, and the id has the rest. */
+const ALERT_ID = /\w+\/(?:[\w-]+\/)*([\w-]+)\/\d+\/([\w-]+)\/\d{8}T\d{6}Z/;
+
+/** What each channel has said about alerts, in order. */
+export function heardOn({ published, busEvents, slack }: Playback): Record<'SNS' | 'EventBridge' | 'Slack', Heard[]> {
+  return {
+    SNS: published.map(({ at, attributes }) => heardFrom(at, attributes)),
+    EventBridge: busEvents
+      .filter((event) => event['detail-type'] === 'Alert')
+      .map(({ time, detail }) => heardFrom(Date.parse(time), detail)),
+    Slack: slack.map(({ at, message }) => {
+      const [alertId, subject, kind] = ALERT_ID.exec(JSON.stringify(message.blocks?.at(-1))) ?? [];
+      return heardFrom(at, { alertId, subject, kind, state: message.text?.includes('[RESOLVED]') && 'resolved' });
+    }),
+  };
+}

@@ -1,0 +1,71 @@
+import { millis } from '../duration';
+import type { Assumptions } from '../ecs/assumptions';
+import { Random } from '../engine/random';
+import { FAULT_FAMILIES, type FaultKind } from './fault-kinds';
+import { type FaultStory, STORIES } from './stories';
+
+/** Times are milliseconds from the start of the run. */
+export interface PlannedFault {
+  readonly kind: FaultKind;
+  readonly from: number;
+  readonly to: number;
+  readonly rate: number;
+}
+
+export interface PlannedStory {
+  readonly story: FaultStory;
+  readonly subject: string;
+  readonly from: number;
+}
+
+export interface Plan {
+  readonly seed: number;
+  readonly stories: readonly [PlannedStory, ...PlannedStory[]];
+  readonly assumptions: Partial<Assumptions>;
+  readonly faults: readonly PlannedFault[];
+}
+
+const FAULTS_END_BY = millis('22m');
+
+/** The same seed always gives the same plan. */
+export function planOf(seed: number): Plan {
+  const random = new Random(seed, 'plan');
+  const pick = <const T>(choices: readonly T[]): T => choices[random.between(0, choices.length - 1)] as T;
+  const story = (index: number): PlannedStory => ({
+    story: pick(STORIES),
+    subject: `app-${index}`,
+    from: random.between(0, millis('5m')),
+  });
+  const fault = (): PlannedFault => {
+    const kind = pick(pick(FAULT_FAMILIES));
+    // Half are on from the start, or few would meet a deployment's event and first check.
+    const from = pick([0, random.between(0, millis('15m'))]);
+    return { kind, from, to: random.between(from + millis('2m'), FAULTS_END_BY), rate: pick(kind.rates) };
+  };
+  return {
+    seed,
+    stories: [story(1), ...Array.from({ length: pick([0, 1, 1, 2]) }, (_, index) => story(index + 2))],
+    assumptions: {
+      completedEventAt: pick(['success', 'steady-state']),
+      rollbackId: pick(['reused', 'new']),
+      rollbackEndTime: pick(['finishedAt', 'stoppedAt', 'updatedAt']),
+      sourceShownIn: pick(['both', 'deployments', 'currentServiceRevisions']),
+      cleanupCountedFrom: pick(['finishedAt', 'startedAt']),
+    },
+    faults: Array.from({ length: random.between(2, 6) }, fault),
+  };
+}
+
+export function minutes(time: number): string {
+  return `${(time / millis('1m')).toFixed(1)}m`;
+}
+
+export function describePlan({ stories, assumptions, faults }: Plan): string[] {
+  return [
+    ...stories.map(({ story, subject, from }) => `story  ${subject}: ${story.name}, from ${minutes(from)}`),
+    `ECS    ${JSON.stringify(assumptions)}`,
+    ...faults.map(
+      ({ kind, from, to, rate }) => `fault  ${kind.name}, ${minutes(from)} to ${minutes(to)}, at ${rate * 100}%`,
+    ),
+  ];
+}

@@ -1,0 +1,24 @@
+import { FAULT_FAMILIES } from '../../sim/faults/fault-kinds';
+import { breaches } from '../../sim/faults/invariants';
+import { describePlan, planOf } from '../../sim/faults/plan';
+import { STORIES } from '../../sim/faults/stories';
+import { runTrial } from '../../sim/faults/trial';
+
+const seeds = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
+
+test.each(seeds(8))('npm run faults -- --seed %i', async (seed) => {
+  expect(breaches(await runTrial(planOf(seed)))).toEqual([]);
+});
+
+test('a seed replays call for call', async () => {
+  const [first, second] = [await runTrial(planOf(3)), await runTrial(planOf(3))];
+  expect(describePlan(second.plan)).toEqual(describePlan(first.plan));
+  expect(second.calls).toEqual(first.calls);
+});
+
+test('the 1,000 seeds pair every story with every kind of fault', () => {
+  const pairs = seeds(1000)
+    .map(planOf)
+    .flatMap(({ stories, faults }) => stories.flatMap(({ story }) => faults.map(({ kind }) => story.name + kind.name)));
+  expect(new Set(pairs).size).toBe(STORIES.length * new Set(FAULT_FAMILIES.flat()).size);
+});
