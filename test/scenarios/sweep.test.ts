@@ -1,0 +1,207 @@
+import { AwsError } from '../../sim/contracts';
+import { millis } from '../../sim/duration';
+import { Account } from '../../sim/ecs/account';
+import { endpointsOf } from '../../sim/ecs/api';
+import { type Engine, startEngine, synthesize } from '../../sim/engine';
+import { early } from '../../sim/scenarios/openings';
+
+let engine: Engine;
+afterEach(() => engine.stop());
+
+/** An account in which no event is ever delivered, so that only the sweep can start a loop. */
+async function eventlessAccount(settings = {}) {
+  engine = await startEngine({ assembly: await synthesize(settings) });
+  const ecs = new Account(engine.surroundings);
+  for (const [name, endpoint] of Object.entries(endpointsOf(ecs))) engine.register(name, endpoint);
+  ecs.faults.deliverEventsAfter();
+  return ecs;
+}
+
+function stall(ecs, name, spec = {}) {
+  const service = ecs.runningService({ name, desired: 4, ...spec });
+  service.runShort({ of: 'capacity', room: 3 });
+  service.deploy({ early: early(75) });
+  return service;
+}
+
+const pass = (duration) => engine.runUntil(engine.surroundings.scheduler.now() + millis(duration));
+const statuses = () => engine.executions.map(({ status }) => status);
+const alerts = () => engine.published.map(({ attributes: { kind, state } }) => `${kind} ${state}`);
+const watches = async () => (await engine.scanTable()).filter(({ type }) => type === 'watch');
+const watched = async () => (await watches()).map(({ cluster, subject }) => `${cluster}/${subject}`).sort();
+const sweeps = () => engine.invocations.filter((invocation) => /Sweep/.test(invocation.function));
+
+describe('a loop that has ended with its watch open', () => {
+  test('is restarted after it was stopped by hand', async () => {
+    stall(await eventlessAccount(), 'web');
+    await pass('7m');
+    engine.stopExecution(engine.executions[0].arn);
+    await pass('9m');
+    expect(statuses()).toEqual(['ABORTED', 'RUNNING']);
+    await pass('15m');
+    expect(statuses()).toEqual(['ABORTED', 'RUNNING']);
+    expect(alerts()).toEqual(['unprotected-gap open', 'stall open']);
+    expect(await watched()).toEqual(['prod/web']);
+  });
+
+  test('is restarted after it failed, and follows its alert to the end', async () => {
+    const web = stall(await eventlessAccount(), 'web');
+    await pass('12m');
+    const [first] = engine.executions;
+    engine.intercept({
+      before: ({ operation, input }) =>
+        operation === 'Invoke' && input.Payload.includes(first.arn)
+          ? { error: new AwsError('ServiceException', 'Internal error', 500) }
+          : undefined,
+    });
+    await pass('1m');
+    web.endShortage();
+    await pass('1h');
+    expect(statuses()).toEqual(['FAILED', 'SUCCEEDED']);
+    expect(alerts()).toEqual(['unprotected-gap open', 'stall open', 'stall resolved']);
+    expect(await watches()).toMatchObject([{ outcome: 'converged' }]);
+  });
+});
+
+describe('a large account', () => {
+  test('is swept past the first page of clusters and of services', async () => {
+    const ecs = await eventlessAccount();
+    for (let index = 0; index < 110; index++) ecs.cluster(`empty-${index}`);
+    for (let index = 0; index < 210; index++) ecs.runningService({ name: `old-${index}`, cluster: 'zoo', desired: 1 });
+    stall(ecs, 'web', { cluster: 'zoo' });
+    await pass('7m');
+    expect(await watched()).toEqual(['zoo/web']);
+  });
+
+  test('is swept over several runs, each carrying on where the last stopped, and then from the top', async () => {
+    const ecs = await eventlessAccount();
+    // A run has time for 1,800 calls. It stops within `middle`, at whose last page the next one starts.
+    for (let index = 0; index < 1700; index++) ecs.cluster(`empty-${index}`);
+    for (let index = 0; index < 1200; index++)
+      ecs.runningService({ name: `old-${index}`, cluster: 'middle', desired: 0 });
+    stall(ecs, 'web', { cluster: 'zoo' });
+    const listings = [];
+    engine.intercept({
+      before({ operation, input }) {
+        if (operation === 'ListServices') listings.push({ run: sweeps().length, ...input });
+      },
+    });
+    await pass('9m59s');
+    expect(await watched()).toEqual([]);
+    await pass('5m10s');
+    expect(await watched()).toEqual(['zoo/web']);
+    const firstOf = (run) => listings.find((listing) => listing.run === run);
+    expect(firstOf(2)).toMatchObject({ cluster: 'middle', nextToken: expect.any(String) });
+    expect(firstOf(3).cluster).toBe('empty-0');
+    expect(sweeps().filter(({ error }) => error)).toEqual([]);
+  });
+
+  test.each(['ListServices', 'DescribeServices', 'ListServiceDeployments'])(
+    'is swept beyond a cluster that denies %s, which is counted, and swept once it can be read',
+    async (denied) => {
+      const ecs = await eventlessAccount();
+      for (const cluster of ['alpha', 'locked', 'zoo']) stall(ecs, 'web', { cluster });
+      const unlock = engine.intercept({
+        before: ({ operation, input }) =>
+          operation === denied && JSON.stringify(input).includes('locked')
+            ? { error: new AwsError('AccessDeniedException', 'Denied by a service control policy') }
+            : undefined,
+      });
+      await pass('6m');
+      expect(await watched()).toEqual(['alpha/web', 'zoo/web']);
+      expect(engine.logs.filter(({ text }) => text.includes('"SweepFailures":1'))).toHaveLength(1);
+      unlock();
+      await pass('5m');
+      expect(await watched()).toEqual(['alpha/web', 'locked/web', 'zoo/web']);
+    },
+  );
+});
+
+describe('what the sweep leaves alone', () => {
+  test.each(['3h', '3d', '20d'])('a healthy service deployed %s ago, even when it falls short later', async (age) => {
+    const web = (await eventlessAccount()).runningService({ name: 'web', desired: 4 }, age);
+    await pass('11m');
+    web.runShort({ of: 'capacity', room: 4 });
+    web.scaleTo(8);
+    await pass('30m');
+    expect(sweeps()).toHaveLength(8);
+    expect(statuses()).toEqual([]);
+  });
+
+  test.each([
+    ['3d', ['stall open']],
+    ['15d', []],
+  ])('a service that is short at first sight, unless its deployment is under 14 days old: %s', async (age, sent) => {
+    const web = (await eventlessAccount()).runningService({ name: 'web', desired: 4 }, age);
+    web.runShort({ of: 'capacity', room: 4 });
+    web.scaleTo(6);
+    await pass('20m');
+    expect(alerts()).toEqual(sent);
+    expect(statuses()).toHaveLength(sent.length);
+  });
+
+  test('ignored and excluded services, and excluded clusters', async () => {
+    const ecs = await eventlessAccount({
+      'watchdog:excludeClusters': 'sandbox',
+      'watchdog:excludeServices': '*-canary',
+    });
+    stall(ecs, 'web');
+    stall(ecs, 'web-canary');
+    stall(ecs, 'web', { cluster: 'sandbox' });
+    stall(ecs, 'batch', { tags: { 'watchdog:ignore': 'true' } });
+    await pass('11m');
+    expect(await watched()).toEqual(['prod/web']);
+    expect(statuses()).toHaveLength(1);
+  });
+});
+
+describe('the sweep starts no loop again and again', () => {
+  const web = (ecs) => ecs.runningService({ name: 'web', desired: 2 });
+  const failing = { fates: { failsToStart: 'secrets' } };
+
+  test.each([
+    ['a success', 1, (ecs) => web(ecs).deploy()],
+    ['a service at zero', 1, (ecs) => ecs.runningService({ name: 'web', desired: 0 }).deploy()],
+    ['a rollback', 1, (ecs) => web(ecs).deploy(failing)],
+    ['a failure that stands', 1, (ecs) => web(ecs).deploy({ ...failing, breaker: 'stop' })],
+    ['a deployment that never ends', 0, (ecs) => web(ecs).deploy({ fates: { pendingFor: 'forever' } })],
+    [
+      'a success with no record',
+      1,
+      (ecs) => {
+        ecs.faults.deploymentRecordsHidden = true;
+        web(ecs).deploy();
+      },
+    ],
+    [
+      'a deployment that another replaced, which never ends',
+      1,
+      (ecs) => {
+        const service = web(ecs);
+        for (const delay of ['0s', '1m'] as const)
+          ecs.context.after(millis(delay), () => service.deploy({ fates: { pendingFor: 'forever' } }));
+      },
+    ],
+    [
+      'a success that ECS will not describe',
+      1,
+      (ecs) => {
+        ecs.faults.deny('ecs:DescribeServiceDeployments', '1d');
+        web(ecs).deploy();
+      },
+    ],
+    [
+      'a service that is then deleted',
+      1,
+      (ecs) => {
+        const service = stall(ecs, 'web');
+        ecs.context.after(millis('7m'), () => service.delete());
+      },
+    ],
+  ])('for %s', async (_, loops, act) => {
+    act(await eventlessAccount());
+    await pass('90m');
+    expect(sweeps().length).toBeGreaterThanOrEqual(17);
+    expect(statuses()).toHaveLength(loops);
+  });
+});
