@@ -34,6 +34,9 @@ const FREE_CALLS = 12;
 /** Under the 20 a second that ECS refills for all callers together. */
 const CALLS_A_SECOND = 12;
 
+/** These are read when a deployment ends and not at each check, and have rate limits of their own. */
+const READ_ONCE = /^ecs:((List|Describe)ServiceDeployments|DescribeServiceRevisions|DescribeTaskDefinition)$/;
+
 export function sleep(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
@@ -55,13 +58,14 @@ export class Reader {
     private readonly callsASecond: number = CALLS_A_SECOND,
   ) {}
 
+  /** The calls that the next observation can be expected to repeat. */
   get calls(): number {
     return this.#calls;
   }
 
   /** `weight` is the call's share of a rate limit, against the usual 20 a second. */
   async call<T>(action: string, send: () => Promise<T>, weight = 1): Promise<T> {
-    this.#calls += weight;
+    if (!READ_ONCE.test(action)) this.#calls += weight;
     const spacing = SECOND / this.callsASecond;
     this.#spentUntil = Math.max(this.#spentUntil, Date.now()) + weight * spacing;
     const dueAt = Math.max(Date.now(), this.#spentUntil - FREE_CALLS * spacing);

@@ -39,13 +39,13 @@ export const missedEvents: Scenario[] = [
     summary: 'While polls are 45 minutes apart for a protected task, the event of a deployment that stalls is lost',
     *story(ecs) {
       const workers = yield* oneWorkerProtectedForever(ecs);
-      yield '9h';
+      yield '9h15m';
       ecs.faults.deliverEventsAfter();
       workers.runShort({ of: 'capacity', room: 2 });
       yield workers.deploy({ early: { percent: 60, cleanup: 'DEFERRED' } });
     },
-    lasts: '9h20m',
-    messages: [gapNotice('capacity', at('9h5m', '2m')), opens(stall, at('9h10m', '2m'))],
+    lasts: '9h35m',
+    messages: [gapNotice('capacity', at('9h20m', '2m')), opens(stall, at('9h25m', '2m'))],
     watches: [{ outcome: 'open' }, { outcome: 'open', early: true }],
     executionsAtLeast: 2,
     executionsAtMost: 2,
