@@ -8,9 +8,11 @@ const alertsIn = ({ message, content }) =>
   Number(/(\d+) (?:more )?alerts?/.exec(message?.text ?? content.title)?.[1] ?? 1);
 
 test('300 services that stall together are all named in at most 30 chat messages', async () => {
-  // A short deadline saves thousands of polls.
+  // A deadline that has passed when the event comes saves thousands of polls.
   const tags = { 'watchdog:stallAfter': '1m' };
   const playback = await perform(function* (ecs, { engine }) {
+    engine.pauseSchedules();
+    ecs.faults.deliverEventsAfter('1m');
     const deployments = [];
     for (const [index, name] of NAMES.entries()) {
       ecs.context.after(index * 250, () => {
@@ -19,10 +21,13 @@ test('300 services that stall together are all named in at most 30 chat messages
     }
     yield { pause: '1s' };
     yield deployments[0];
-    yield '3m';
-    // Nothing more is raised, so the loops are stopped rather than left to poll while the digests drain.
-    for (const { arn, status } of engine.executions) if (status === 'RUNNING') engine.stopExecution(arn);
-  }, '11m');
+    // A loop that has alerted raises nothing more, so it is stopped rather than left to poll while the digests drain.
+    for (;;) {
+      yield { pause: '10s' };
+      const alerted = new Set(engine.published.map(({ attributes }) => attributes.subject));
+      for (const { arn, input } of engine.executions) if (alerted.has(namedIn(input)[0])) engine.stopExecution(arn);
+    }
+  }, '12m');
   const { published, slack, amazonQ, watches, queued } = playback;
 
   expect(onSns(playback).sort()).toEqual(NAMES.map((name) => `${name} stall open`));
