@@ -11,6 +11,9 @@ export const ALERT_KINDS = [
   'ceiling-reached',
   'deployment-failed',
   'blind',
+  'daemon-gap',
+  'daemon-mixed',
+  'instance-impaired',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

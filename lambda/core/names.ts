@@ -44,6 +44,29 @@ export const DEPLOYMENT_EVENT = {
   failed: ['SERVICE_DEPLOYMENT_FAILED'],
 } as const;
 
+export const TASK_SET_EVENT = { detailType: 'ECS Service Action', names: ['TASKSET_STEADY_STATE'] } as const;
+
+export const DAEMON_ROLLOUT_EVENT = {
+  detailType: 'ECS Daemon Deployment State Change',
+  names: [
+    'DAEMON_DEPLOYMENT_SUCCESSFUL',
+    'DAEMON_DEPLOYMENT_STOPPED',
+    'DAEMON_DEPLOYMENT_ROLLBACK_SUCCESSFUL',
+    'DAEMON_DEPLOYMENT_ROLLBACK_FAILED',
+  ],
+} as const;
+
+export const DAEMON_START_EVENT = {
+  detailType: 'ECS Daemon Service Action',
+  names: ['DAEMON_TASK_START_IMPAIRED'],
+} as const;
+
+/** It has no `eventName`. Its rule matches `overallStatus`. */
+export const INSTANCE_HEALTH_EVENT = {
+  detailType: 'ECS Container Instance Health Change',
+  status: 'IMPAIRED',
+} as const;
+
 /** The longest that one Check may run. */
 export const CHECK_TIMEOUT_SECONDS = 90;
 
