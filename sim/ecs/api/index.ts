@@ -1,7 +1,9 @@
 import type { Account } from '../account';
 import * as alarms from './alarms';
+import * as daemons from './daemons';
 import * as deployments from './deployments';
 import { Endpoint } from './endpoint';
+import * as instances from './instances';
 import * as services from './services';
 import * as tasks from './tasks';
 
@@ -13,7 +15,7 @@ export interface Endpoints {
 /** Each export of those modules is an operation, under its name in the API. */
 export function endpointsOf(account: Account): Endpoints {
   return {
-    ecs: new Endpoint(account, 'ecs', { ...services, ...deployments, ...tasks }),
+    ecs: new Endpoint(account, 'ecs', { ...services, ...deployments, ...tasks, ...daemons, ...instances }),
     cloudwatch: new Endpoint(account, 'cloudwatch', { ...alarms }),
   };
 }
