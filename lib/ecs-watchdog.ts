@@ -11,11 +11,12 @@ import { createAuditTable } from './audit-table';
 import { createChat } from './chat';
 import { createDashboard } from './dashboard';
 import { createDeadLetterQueue } from './dead-letters';
-import { createDeploymentRule } from './deployment-rule';
+import { createEventRules } from './event-rules';
 import { Handler } from './handler';
 import { permitCheck, permitHandOver, permitOpen, permitSweep } from './permissions';
 import type { EcsWatchdogProps } from './props';
 import { settingsFromProps } from './settings/from-props';
+import { kindsOn } from './settings/kinds';
 import { runtimeSettings } from './settings/to-runtime';
 import { createStateMachine } from './state-machine';
 import { createSweep } from './sweep';
@@ -36,6 +37,7 @@ export class EcsWatchdog extends Construct {
   constructor(scope: Construct, id: string, props: EcsWatchdogProps = {}) {
     super(scope, id);
     const settings = settingsFromProps(props, Stack.of(this).region);
+    const kinds = kindsOn(settings);
 
     const table = createAuditTable(this);
     const topic = createAlertTopic(this, settings);
@@ -61,13 +63,13 @@ export class EcsWatchdog extends Construct {
       environment: { ...environment, ...(chat && { [ENV.chatQueue]: chat.queue.queueUrl }) },
     });
     const stateMachine = createStateMachine(this, { open, check });
-    createDeploymentRule(this, { stateMachine, deadLetters });
+    createEventRules(this, { kinds, stateMachine, deadLetters });
     const sweep = createSweep(this, { stateMachine, environment });
 
-    permitOpen(open, { table, deadLetters });
-    permitCheck(check, { table, topic, topicKey: settings.topicKey, chatQueue: chat?.queue });
+    permitOpen(open, { kinds, table, deadLetters });
+    permitCheck(check, { kinds, table, topic, topicKey: settings.topicKey, chatQueue: chat?.queue });
     permitHandOver(check, stateMachine);
-    permitSweep(sweep, { table, stateMachine });
+    permitSweep(sweep, { kinds, table, stateMachine });
 
     const topics = chat?.amazonQTopic ? [topic, chat.amazonQTopic] : [topic];
     const alarms = createAlarms(this, {

@@ -1,6 +1,7 @@
 import { type App, Stack, Token, Validations } from 'aws-cdk-lib';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import type { IConstruct } from 'constructs';
+import { RESOURCE_TYPES } from './ecs-reads';
 import type { EcsWatchdogStack } from './stack';
 
 interface Exception {
@@ -22,16 +23,15 @@ function exceptions(scope: IConstruct): Exception[] {
   return [
     {
       on: ['Open', 'Check', 'Sweep'],
-      findings: ['service', 'service-deployment', 'service-revision', 'task'].map((type) =>
-        everyEcsFinding(scope, type),
-      ),
-      reason: 'The watchdog reads every service of its account and Region, including those created later.',
+      findings: [...new Set(Object.values(RESOURCE_TYPES).flat())].map((type) => everyEcsFinding(scope, type)),
+      reason:
+        'The watchdog reads every service, daemon and instance of its account and Region, including those created later.',
     },
     {
       on: ['Open', 'Check', 'Sweep'],
       findings: ['IAM5[Resource::*]'],
       reason:
-        'ListClusters, ListServices, ListTasks by service, DescribeTaskDefinition and reading composite alarms take only *.',
+        'ListClusters, ListServices, ListDaemons, ListTasks, DescribeTaskDefinition and reading composite alarms take only *.',
     },
     {
       on: ['Check', 'Chat'],
@@ -51,7 +51,7 @@ function exceptions(scope: IConstruct): Exception[] {
     {
       on: ['DeadLetters'],
       findings: ['SQS3'],
-      reason: 'This is the dead-letter queue, of the rule and of Open.',
+      reason: 'This is the dead-letter queue, of the rules and of Open.',
     },
     {
       on: ['Loop'],

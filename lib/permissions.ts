@@ -6,6 +6,8 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { INDEX, PRODUCT } from '../lambda/core/names';
+import type { SubjectKind } from '../lambda/core/settings/scope';
+import { type EcsReader, ecsReads, RESOURCE_TYPES } from './ecs-reads';
 import type { Handler } from './handler';
 import type { SlackSecret } from './slack-secret';
 
@@ -14,8 +16,13 @@ function allow(handler: Handler, actions: string[], resources: string[], conditi
 }
 
 /** `service/*` also matches the short ARNs, which have no cluster in them. */
-function everyEcs(handler: Handler, ...types: string[]): string[] {
-  return types.map((resource) => Stack.of(handler).formatArn({ service: 'ecs', resource, resourceName: '*' }));
+function allowReadingEcs(handler: Handler, reader: EcsReader, kinds: readonly SubjectKind[]): void {
+  for (const read of ecsReads(reader, kinds)) {
+    const arns = RESOURCE_TYPES[read].map((resource) =>
+      Stack.of(handler).formatArn({ service: 'ecs', resource, resourceName: '*' }),
+    );
+    allow(handler, [`ecs:${read}`], arns.length > 0 ? arns : ['*']);
+  }
 }
 
 function allowPublishing(handler: Handler, topics: readonly ITopic[], topicKey: IKey | undefined): void {
@@ -27,47 +34,39 @@ function allowPublishing(handler: Handler, topics: readonly ITopic[], topicKey: 
   topicKey?.grant(handler.role, 'kms:Decrypt', 'kms:GenerateDataKey*');
 }
 
-/** AWS does not say whether `include: ['TAGS']` needs ListTagsForResource, and a refusal would blind every watch. */
-function allowDescribingServices(handler: Handler): void {
-  allow(handler, ['ecs:DescribeServices', 'ecs:ListTagsForResource'], everyEcs(handler, 'service'));
+interface Watching {
+  readonly kinds: readonly SubjectKind[];
+  readonly table: ITable;
 }
 
-export function permitOpen(open: Handler, { table, deadLetters }: { table: ITable; deadLetters: IQueue }): void {
+export function permitOpen(open: Handler, { kinds, table, deadLetters }: Watching & { deadLetters: IQueue }): void {
   allow(open, ['dynamodb:GetItem', 'dynamodb:PutItem'], [table.tableArn]);
   allow(open, ['sqs:SendMessage'], [deadLetters.queueArn]);
-  allowDescribingServices(open);
-  allow(open, ['ecs:ListClusters'], ['*']);
+  allowReadingEcs(open, 'open', kinds);
 }
 
 export function permitCheck(
   check: Handler,
-  { table, topic, topicKey, chatQueue }: { table: ITable; topic: ITopic; topicKey?: IKey; chatQueue?: IQueue },
+  { kinds, table, topic, topicKey, chatQueue }: Watching & { topic: ITopic; topicKey?: IKey; chatQueue?: IQueue },
 ): void {
   allow(check, ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:UpdateItem'], [table.tableArn]);
   allowPublishing(check, [topic], topicKey);
   if (chatQueue) allow(check, ['sqs:SendMessage'], [chatQueue.queueArn]);
   const defaultBus = Stack.of(check).formatArn({ service: 'events', resource: 'event-bus', resourceName: 'default' });
   allow(check, ['events:PutEvents'], [defaultBus], { StringEquals: { 'events:source': PRODUCT } });
-  allowDescribingServices(check);
-  allow(check, ['ecs:ListServiceDeployments'], everyEcs(check, 'service'));
-  allow(check, ['ecs:DescribeServiceDeployments'], everyEcs(check, 'service', 'service-deployment'));
-  allow(check, ['ecs:DescribeServiceRevisions'], everyEcs(check, 'service', 'service-revision'));
-  allow(check, ['ecs:DescribeTasks', 'ecs:GetTaskProtection'], everyEcs(check, 'task'));
-  // ListTasks authorizes against a container instance, which a listing by service does not have. DescribeTaskDefinition
-  // takes no resource, and DescribeAlarms returns composite alarms only to a caller that is allowed `*`.
-  allow(check, ['ecs:ListTasks', 'ecs:DescribeTaskDefinition', 'cloudwatch:DescribeAlarms'], ['*']);
+  allowReadingEcs(check, 'check', kinds);
+  // DescribeAlarms returns composite alarms only to a caller that is allowed `*`.
+  if (kinds.includes('services')) allow(check, ['cloudwatch:DescribeAlarms'], ['*']);
 }
 
 export function permitSweep(
   sweep: Handler,
-  { table, stateMachine }: { table: ITable; stateMachine: IStateMachine },
+  { kinds, table, stateMachine }: Watching & { stateMachine: IStateMachine },
 ): void {
   allow(sweep, ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:BatchGetItem'], [table.tableArn]);
   allow(sweep, ['dynamodb:Query'], [`${table.tableArn}/index/${INDEX.live.name}`]);
   allow(sweep, ['states:StartExecution'], [stateMachine.stateMachineArn]);
-  allowDescribingServices(sweep);
-  allow(sweep, ['ecs:ListServiceDeployments'], everyEcs(sweep, 'service'));
-  allow(sweep, ['ecs:ListClusters', 'ecs:ListServices'], ['*']);
+  allowReadingEcs(sweep, 'sweep', kinds);
 }
 
 interface ChatResources {

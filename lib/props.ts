@@ -87,6 +87,30 @@ export interface EcsWatchdogProps {
   readonly runbookUrl?: string;
 
   /**
+   * Whether to watch services. Off, task sets are not watched either.
+   * @default true
+   */
+  readonly services?: boolean;
+
+  /**
+   * Whether to watch the task sets of services with the `CODE_DEPLOY` or `EXTERNAL` controller.
+   * @default true
+   */
+  readonly taskSets?: boolean;
+
+  /**
+   * Whether to watch Managed Daemons. A service with the `DAEMON` scheduling strategy counts as a service.
+   * @default true
+   */
+  readonly daemons?: boolean;
+
+  /**
+   * Whether to watch the health of container instances.
+   * @default true
+   */
+  readonly instances?: boolean;
+
+  /**
    * The clusters to watch. `*` is any text and `?` one character.
    * @default - every cluster
    */

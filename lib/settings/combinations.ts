@@ -1,4 +1,5 @@
 import { Token } from 'aws-cdk-lib';
+import { kindsOn } from './kinds';
 import type { Settings } from './table';
 import { runtimeSettings } from './to-runtime';
 
@@ -22,6 +23,13 @@ function secretRegionProblems({ slackSecret }: Settings, regions: readonly strin
   ];
 }
 
+function nothingWatchedProblems(settings: Settings, prefix: string): string[] {
+  if (kindsOn(settings).length > 0) return [];
+  return [
+    `${prefix}services, ${prefix}daemons and ${prefix}instances are all off, so nothing would be watched. Expected at least one of them on.`,
+  ];
+}
+
 function sizeProblems(settings: Settings, prefix: string): string[] {
   const excess = Buffer.byteLength(JSON.stringify(runtimeSettings(settings))) - MOST_SETTINGS_BYTES;
   if (excess <= 0) return [];
@@ -38,6 +46,7 @@ export function combinationProblems(
   return [
     ...slackPairProblems(settings, isGiven, prefix),
     ...secretRegionProblems(settings, regions, prefix),
+    ...nothingWatchedProblems(settings, prefix),
     ...sizeProblems(settings, prefix),
   ];
 }

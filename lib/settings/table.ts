@@ -5,6 +5,7 @@ import { TIMING_READERS } from '../../lambda/core/settings/timing';
 import { listOf, lowerCased, text, type ValueReader, yesOrNo } from '../../lambda/core/settings/values';
 import type { EcsWatchdogProps } from '../props';
 import { CHANNEL_SETTINGS } from './channels';
+import { KIND_SETTINGS } from './kinds';
 import type { SettingsOf } from './read';
 
 const REGION = String.raw`[a-z]{2,4}(?:-[a-z]+){1,2}-\d{1,2}`;
@@ -44,6 +45,7 @@ const SHARED_SETTINGS = {
   dashboard: yesOrNo,
   ...TIMING_READERS,
   ...CHANNEL_SETTINGS,
+  ...KIND_SETTINGS,
   includeClusters: clusters,
   excludeClusters: clusters,
   includeServices: services,

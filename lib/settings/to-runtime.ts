@@ -1,14 +1,16 @@
 import type { RuntimeSettings } from '../../lambda/core/settings/runtime';
 import { DEFAULT_TIMING, TIMING_READERS } from '../../lambda/core/settings/timing';
+import { kindsOff } from './kinds';
 import type { Settings } from './table';
 
 export function runtimeSettings(settings: Settings): RuntimeSettings {
   const timing = Object.fromEntries(Object.entries(settings).filter(([name]) => name in TIMING_READERS));
   const { includeClusters, excludeClusters, includeServices, excludeServices } = settings;
+  const off = kindsOff(settings);
   return {
     timing: { ...DEFAULT_TIMING, ...timing },
     retention: settings.retention,
-    scope: { includeClusters, excludeClusters, includeServices, excludeServices },
+    scope: { ...(off.length > 0 && { off }), includeClusters, excludeClusters, includeServices, excludeServices },
     minSeverity: {
       sns: settings.snsMinSeverity ?? 'info',
       events: settings.eventsMinSeverity ?? 'info',

@@ -1,6 +1,6 @@
 import { Match, Template } from 'aws-cdk-lib/assertions';
 import { EcsWatchdogStack } from '../../lib';
-import { flatten, newApp, permissionsOf, propertiesOf } from './synthesize';
+import { eventRulesOf, flatten, newApp, permissionsOf } from './synthesize';
 
 const template = Template.fromStack(new EcsWatchdogStack(newApp(), 'EcsWatchdog'));
 const ecs = (type) => `arn:<AWS::Partition>:ecs:<AWS::Region>:<AWS::AccountId>:${type}/*`;
@@ -41,15 +41,27 @@ test.each(['AWS::SNS::TopicPolicy', 'AWS::SQS::QueuePolicy'])('the %s demands TL
   template.hasResourceProperties(type, { PolicyDocument: { Statement: Match.arrayWith([denial]) } });
 });
 
-test('the rule hands each ended deployment to the state machine as it came, or else to the dead-letter queue', () => {
-  const [{ EventPattern, Targets }] = propertiesOf(template, 'AWS::Events::Rule');
-  expect(EventPattern).toEqual({
-    source: ['aws.ecs'],
-    'detail-type': ['ECS Deployment State Change'],
-    detail: {
-      eventName: ['SERVICE_DEPLOYMENT_COMPLETED', 'SERVICE_DEPLOYMENT_SUCCESSFUL', 'SERVICE_DEPLOYMENT_FAILED'],
+test.each([
+  [
+    'DeploymentEnded',
+    'ECS Deployment State Change',
+    { eventName: ['SERVICE_DEPLOYMENT_COMPLETED', 'SERVICE_DEPLOYMENT_SUCCESSFUL', 'SERVICE_DEPLOYMENT_FAILED'] },
+  ],
+  ['TaskSetSteady', 'ECS Service Action', { eventName: ['TASKSET_STEADY_STATE'] }],
+  [
+    'DaemonRolloutEnded',
+    'ECS Daemon Deployment State Change',
+    {
+      eventName: ['SUCCESSFUL', 'STOPPED', 'ROLLBACK_SUCCESSFUL', 'ROLLBACK_FAILED'].map(
+        (end) => `DAEMON_DEPLOYMENT_${end}`,
+      ),
     },
-  });
+  ],
+  ['DaemonStartImpaired', 'ECS Daemon Service Action', { eventName: ['DAEMON_TASK_START_IMPAIRED'] }],
+  ['InstanceImpaired', 'ECS Container Instance Health Change', { overallStatus: ['IMPAIRED'] }],
+])('%s hands its events to the state machine as they came, or else to the dead-letter queue', (id, type, detail) => {
+  const { EventPattern, Targets } = eventRulesOf(template)[id];
+  expect(EventPattern).toEqual({ source: ['aws.ecs'], 'detail-type': [type], detail });
   expect(Targets).toEqual([
     {
       Id: expect.any(String),
@@ -98,21 +110,39 @@ test('the sweep runs every five minutes, never beside itself, and knows the stat
 });
 
 describe('permissions', () => {
+  const forDaemonsAndInstances = [
+    `ecs:DescribeCapacityProviders ${ecs('capacity-provider')}`,
+    `ecs:DescribeContainerInstances ${ecs('container-instance')}`,
+    `ecs:DescribeDaemon ${ecs('daemon')}`,
+    `ecs:DescribeDaemonDeployments ${ecs('daemon-deployment')}`,
+    `ecs:DescribeDaemonDeployments ${ecs('daemon')}`,
+    `ecs:DescribeDaemonRevisions ${ecs('daemon-revision')}`,
+    `ecs:DescribeDaemonRevisions ${ecs('daemon')}`,
+    `ecs:DescribeTasks ${ecs('task')}`,
+    `ecs:ListContainerInstances ${ecs('cluster')}`,
+    `ecs:ListDaemonDeployments ${ecs('daemon')}`,
+    'ecs:ListDaemons *',
+    'ecs:ListTasks *',
+  ];
+
   test('Sweep has only what it needs', () => {
-    expect(permissionsOf(template, 'SweepRole')).toEqual([
-      'dynamodb:BatchGetItem <AuditTable>',
-      'dynamodb:GetItem <AuditTable>',
-      'dynamodb:PutItem <AuditTable>',
-      'dynamodb:Query <AuditTable>/index/live',
-      `ecs:DescribeServices ${ecs('service')}`,
-      'ecs:ListClusters *',
-      `ecs:ListServiceDeployments ${ecs('service')}`,
-      'ecs:ListServices *',
-      `ecs:ListTagsForResource ${ecs('service')}`,
-      'logs:CreateLogStream <SweepLogs>',
-      'logs:PutLogEvents <SweepLogs>',
-      'states:StartExecution <LoopStateMachine>',
-    ]);
+    expect(permissionsOf(template, 'SweepRole')).toEqual(
+      [
+        'dynamodb:BatchGetItem <AuditTable>',
+        'dynamodb:GetItem <AuditTable>',
+        'dynamodb:PutItem <AuditTable>',
+        'dynamodb:Query <AuditTable>/index/live',
+        `ecs:DescribeServices ${ecs('service')}`,
+        'ecs:ListClusters *',
+        `ecs:ListServiceDeployments ${ecs('service')}`,
+        'ecs:ListServices *',
+        `ecs:ListTagsForResource ${ecs('service')}`,
+        'logs:CreateLogStream <SweepLogs>',
+        'logs:PutLogEvents <SweepLogs>',
+        'states:StartExecution <LoopStateMachine>',
+        ...forDaemonsAndInstances,
+      ].sort(),
+    );
   });
 
   test('Open has only what it needs', () => {
@@ -129,28 +159,29 @@ describe('permissions', () => {
   });
 
   test('Check has only what it needs', () => {
-    expect(permissionsOf(template, 'CheckRole')).toEqual([
-      'cloudwatch:DescribeAlarms *',
-      'dynamodb:GetItem <AuditTable>',
-      'dynamodb:PutItem <AuditTable>',
-      'dynamodb:UpdateItem <AuditTable>',
-      `ecs:DescribeServiceDeployments ${ecs('service-deployment')}`,
-      `ecs:DescribeServiceDeployments ${ecs('service')}`,
-      `ecs:DescribeServiceRevisions ${ecs('service-revision')}`,
-      `ecs:DescribeServiceRevisions ${ecs('service')}`,
-      `ecs:DescribeServices ${ecs('service')}`,
-      'ecs:DescribeTaskDefinition *',
-      `ecs:DescribeTasks ${ecs('task')}`,
-      `ecs:GetTaskProtection ${ecs('task')}`,
-      `ecs:ListServiceDeployments ${ecs('service')}`,
-      `ecs:ListTagsForResource ${ecs('service')}`,
-      'ecs:ListTasks *',
-      'events:PutEvents arn:<AWS::Partition>:events:<AWS::Region>:<AWS::AccountId>:event-bus/default',
-      'logs:CreateLogStream <CheckLogs>',
-      'logs:PutLogEvents <CheckLogs>',
-      'sns:Publish <AlertTopic>',
-      'states:StartExecution <LoopStateMachine>',
-    ]);
+    expect(permissionsOf(template, 'CheckRole')).toEqual(
+      [
+        'cloudwatch:DescribeAlarms *',
+        'dynamodb:GetItem <AuditTable>',
+        'dynamodb:PutItem <AuditTable>',
+        'dynamodb:UpdateItem <AuditTable>',
+        `ecs:DescribeServiceDeployments ${ecs('service-deployment')}`,
+        `ecs:DescribeServiceDeployments ${ecs('service')}`,
+        `ecs:DescribeServiceRevisions ${ecs('service-revision')}`,
+        `ecs:DescribeServiceRevisions ${ecs('service')}`,
+        `ecs:DescribeServices ${ecs('service')}`,
+        'ecs:DescribeTaskDefinition *',
+        `ecs:GetTaskProtection ${ecs('task')}`,
+        `ecs:ListServiceDeployments ${ecs('service')}`,
+        `ecs:ListTagsForResource ${ecs('service')}`,
+        'events:PutEvents arn:<AWS::Partition>:events:<AWS::Region>:<AWS::AccountId>:event-bus/default',
+        'logs:CreateLogStream <CheckLogs>',
+        'logs:PutLogEvents <CheckLogs>',
+        'sns:Publish <AlertTopic>',
+        'states:StartExecution <LoopStateMachine>',
+        ...forDaemonsAndInstances,
+      ].sort(),
+    );
   });
 
   test('the state machine can only invoke the two functions', () => {

@@ -39,3 +39,12 @@ export function permissionsOf(template: Template, role: string) {
     )
     .sort();
 }
+
+/** The properties of the rules that match events, by their construct's id. */
+export function eventRulesOf(template: Template) {
+  return Object.fromEntries(
+    Object.entries(template.findResources('AWS::Events::Rule'))
+      .filter(([, { Properties }]) => Properties.EventPattern)
+      .map(([id, { Properties }]) => [flatten({ Ref: id }).slice(1, -1), Properties]),
+  );
+}
