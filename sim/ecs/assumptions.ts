@@ -10,6 +10,8 @@ export interface Assumptions {
   readonly rollbackEndTime: 'finishedAt' | 'stoppedAt' | 'updatedAt';
   /** Where `DescribeServices` shows the source once the deployment has ended. */
   readonly sourceShownIn: 'both' | 'deployments' | 'currentServiceRevisions';
+  /** Whether a service with task sets emits deployment events, as one that ECS deploys does. */
+  readonly taskSetDeploymentEvents: 'none' | 'emitted';
 }
 
 export const LIKELIEST: Assumptions = {
@@ -18,4 +20,5 @@ export const LIKELIEST: Assumptions = {
   rollbackId: 'reused',
   rollbackEndTime: 'finishedAt',
   sourceShownIn: 'both',
+  taskSetDeploymentEvents: 'none',
 };

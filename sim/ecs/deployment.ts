@@ -1,12 +1,17 @@
 import type { ServiceDeploymentRollbackMonitorsStatus, ServiceDeploymentStatus } from '@aws-sdk/client-ecs';
 import type { Alarm } from './alarms';
 import type { Revision } from './revision';
+import type { TrafficRules } from './traffic-shift';
 
 export interface DeploymentRules {
   readonly early?: { readonly percent: number; readonly cleanup: 'BLOCKING' | 'DEFERRED' };
   /** @default rollback */
   readonly breaker?: 'rollback' | 'stop' | 'off';
   readonly alarms?: readonly Alarm[];
+  /** Without it, the deployment is a rolling one. */
+  readonly traffic?: TrafficRules;
+  /** The image is named by a tag, so ECS starts one task alone to learn its digest. */
+  readonly resolvesDigest?: boolean;
 }
 
 export interface Counts {

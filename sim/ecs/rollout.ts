@@ -3,13 +3,16 @@ import type { Context } from './context';
 import { breakerThreshold, type Deployment } from './deployment';
 import type { Service } from './service';
 import type { Task } from './task';
+import { TrafficShift } from './traffic-shift';
 
+const DIGEST_ATTEMPTS = 3;
 const CLEANUP_PERIOD = millis('14d');
 /** A blocking deployment waits this long for a stopping task, and then no longer counts it. */
 export const STOP_PATIENCE = millis('30s');
 
-/** Drives one rolling deployment to its end: success, rollback or failure. */
+/** Drives one deployment to its end: success, rollback or failure. */
 export class Rollout {
+  readonly traffic?: TrafficShift;
   private owesCompletedEvent = false;
 
   constructor(
@@ -17,6 +20,8 @@ export class Rollout {
     private readonly service: Service,
     readonly deployment: Deployment,
   ) {
+    const { traffic } = deployment.rules;
+    this.traffic = traffic && new TrafficShift(context, traffic, () => service.changed());
     service.log.deploymentState('IN_PROGRESS', deployment.target);
     for (const alarm of deployment.rules.alarms ?? []) alarm.onFire(() => this.alarmFired(alarm.name));
   }
@@ -29,12 +34,23 @@ export class Rollout {
     return this.deployment.destination.healthy.length >= this.deployment.healthyTasksNeeded(this.service.desired);
   }
 
+  get keepsSource(): boolean {
+    return this.deployment.status === 'IN_PROGRESS' && this.traffic !== undefined && this.traffic.stage !== 'CLEAN_UP';
+  }
+
+  get awaitsDigest(): boolean {
+    const { rules, status, target, consecutiveFailures } = this.deployment;
+    const resolved = target.tasks.some((task) => task.startedAt !== undefined);
+    return !!rules.resolvesDigest && status === 'IN_PROGRESS' && !resolved && consecutiveFailures < DIGEST_ATTEMPTS;
+  }
+
   taskFailed(task: Task): void {
     const { deployment } = this;
     if (deployment.status !== 'IN_PROGRESS' || task.revision !== deployment.target) return;
+    const threshold = this.awaitsDigest ? DIGEST_ATTEMPTS : breakerThreshold(this.service.desired);
     deployment.consecutiveFailures++;
     if (deployment.breakerStatus !== 'MONITORING') return;
-    if (deployment.consecutiveFailures < breakerThreshold(this.service.desired)) return;
+    if (deployment.consecutiveFailures < threshold) return;
     deployment.breakerStatus = 'TRIGGERED';
     this.fail('ECS deployment circuit breaker: tasks failed to start.', deployment.rules.breaker !== 'stop');
   }
@@ -54,6 +70,8 @@ export class Rollout {
   completeIfDone(): void {
     const { deployment, service, context } = this;
     if (!this.ongoing || !this.hasEnoughHealthyTasks) return;
+    this.traffic?.targetIsFull();
+    if (this.keepsSource) return;
     const now = context.now();
     const holdsUp = (task: Task): boolean =>
       task.wanted || (task.phase === 'stopping' && now < (task.stoppingAt ?? now) + STOP_PATIENCE);

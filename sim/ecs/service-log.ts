@@ -22,8 +22,8 @@ export class ServiceLog {
     private readonly speaker: Speaker,
   ) {}
 
-  say(words: string): void {
-    const message = `(service ${this.speaker.name}) ${words}`;
+  say(words: string, taskSetId?: string): void {
+    const message = `(service ${this.speaker.name}${taskSetId ? `, taskSet ${taskSetId}` : ''}) ${words}`;
     const event = { id: this.context.uuid(), createdAt: new Date(this.context.now()), message };
     this.events = [event, ...this.events.slice(0, EVENTS_KEPT - 1)];
   }

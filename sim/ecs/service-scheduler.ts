@@ -54,6 +54,7 @@ export class ServiceScheduler {
   private stopSource(): void {
     const { rollout, target, desired, status } = this.service;
     if (target.rolloutState === 'FAILED' && status === 'ACTIVE') return;
+    if (rollout?.keepsSource) return;
     const ongoing = rollout?.ongoing ?? false;
     const tasks = this.sourceTasks.filter((task) => ongoing || this.context.now() < task.revision.cleanupEndsAt);
     if (!rollout?.ongoing || rollout.hasEnoughHealthyTasks) {
@@ -85,7 +86,10 @@ export class ServiceScheduler {
     const { target, desired } = service;
     const have = target.wanted.length;
     const ceiling = Math.floor((desired * MAXIMUM_PERCENT) / 100) - this.sourceTasks.length;
-    const wanted = target.rolloutState === 'FAILED' ? 0 : Math.min(desired, ceiling) - have;
+    const wanted =
+      target.rolloutState === 'FAILED'
+        ? 0
+        : Math.min(service.rollout?.awaitsDigest ? 1 : desired, desired, ceiling) - have;
     const occupied = shortage?.shared ? service.tasks.filter((task) => task.phase !== 'stopped').length : have;
     const count = Math.min(wanted, shortage ? shortage.room - occupied : wanted);
     if (count > 0) {

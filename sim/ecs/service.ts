@@ -1,4 +1,4 @@
-import type { SchedulingStrategy } from '@aws-sdk/client-ecs';
+import type { DeploymentControllerType, SchedulingStrategy } from '@aws-sdk/client-ecs';
 import { type Duration, millis } from '../duration';
 import type { Cluster } from './cluster';
 import type { Context } from './context';
@@ -8,6 +8,7 @@ import { Rollout } from './rollout';
 import { ServiceLog } from './service-log';
 import { ServiceScheduler, type Shortage } from './service-scheduler';
 import { Task, type TaskOwner } from './task';
+import { TaskSets } from './task-sets';
 
 export interface ServiceSpec {
   readonly name: string;
@@ -16,6 +17,8 @@ export interface ServiceSpec {
   readonly cluster?: string;
   /** Whether the essential container has a health check. */
   readonly healthCheck?: boolean;
+  /** @default ECS */
+  readonly controller?: DeploymentControllerType;
   readonly schedulingStrategy?: SchedulingStrategy;
   /** The old ARN format, which names no cluster. Such a service's deployment events name none either. */
   readonly shortArn?: boolean;
@@ -42,6 +45,7 @@ export class Service implements TaskOwner {
   target: Revision;
   rollout?: Rollout;
   private readonly scheduler: ServiceScheduler;
+  private ownTaskSets?: TaskSets;
   private settling = false;
 
   constructor(
@@ -58,6 +62,16 @@ export class Service implements TaskOwner {
     this.log = new ServiceLog(context, { name, arn: this.arn, clusterArn: cluster.arn, clusterInEvents: !shortArn });
     this.scheduler = new ServiceScheduler(context, this);
     this.target = this.addRevision(this.newTaskDefinition(), {}, createdAt);
+    if (spec.controller && spec.controller !== 'ECS') this.ownTaskSets = new TaskSets(this, spec.controller);
+  }
+
+  get controller(): DeploymentControllerType {
+    return this.ownTaskSets?.controller ?? 'ECS';
+  }
+
+  get taskSets(): TaskSets {
+    if (!this.ownTaskSets) throw new Error(`ECS deploys ${this.path}, so it has no task sets`);
+    return this.ownTaskSets;
   }
 
   get path(): string {
@@ -74,17 +88,18 @@ export class Service implements TaskOwner {
 
   /** Gives a new service a past: one deployment, which succeeded when the service was created. */
   backdate(): void {
-    const deployment = this.record({}, this.createdAt);
+    const deployment = this.ownTaskSets ? undefined : this.record({}, this.createdAt);
     for (let count = 0; count < this.desired; count++) {
       this.adopt(new Task(this.context, this, this.target, {}, this.createdAt));
     }
     this.target.rolloutState = 'COMPLETED';
-    deployment.end('SUCCESSFUL', this.createdAt, this.desired);
+    deployment?.end('SUCCESSFUL', this.createdAt, this.desired);
   }
 
   deploy(spec: DeploymentSpec = {}): Deployment {
+    if (this.ownTaskSets) throw new Error(`${this.controller} deploys ${this.path}, through its task sets`);
     this.rollout?.replace();
-    if (this.deployments.length > 0) {
+    if (this.deployments.length > 0 || this.tasks.length > 0) {
       this.target = this.addRevision(spec.forced ? this.target.taskDefinition : this.newTaskDefinition(), {});
     }
     this.target.fates = spec.fates ?? {};
@@ -92,6 +107,13 @@ export class Service implements TaskOwner {
     this.rollout = new Rollout(this.context, this, deployment);
     this.changed();
     return deployment;
+  }
+
+  /** The running tasks stay, and keep their `ecs-svc` id. */
+  changeController(controller: DeploymentControllerType): void {
+    if (this.rollout?.ongoing) throw new Error(`${this.path} cannot change its controller during a deployment`);
+    this.ownTaskSets = controller === 'ECS' ? undefined : new TaskSets(this, controller);
+    this.changed();
   }
 
   scaleTo(desired: number): void {
@@ -144,7 +166,8 @@ export class Service implements TaskOwner {
     this.context.after(0, () => {
       this.settling = false;
       this.forgetOldTasks();
-      this.scheduler.run();
+      if (this.ownTaskSets) this.ownTaskSets.run(this.scheduler.shortage);
+      else this.scheduler.run();
       this.cluster.history.record(this);
     });
   }
@@ -159,7 +182,7 @@ export class Service implements TaskOwner {
     this.rollout?.taskBecameHealthy(task);
   }
 
-  private newTaskDefinition(): TaskDefinition {
+  newTaskDefinition(): TaskDefinition {
     return this.cluster.taskDefinitions.register(this.spec.name, this.spec.healthCheck ?? false);
   }
 

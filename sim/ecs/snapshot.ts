@@ -4,6 +4,9 @@ import type { Revision } from './revision';
 import type { Service } from './service';
 import { MAXIMUM_PERCENT } from './service-scheduler';
 import type { Task } from './task';
+import { taskSetFields } from './task-set-snapshot';
+import { Promotion } from './task-sets';
+import { trafficConfiguration } from './traffic-shift';
 
 /** All that the API can tell of one service at one moment, in the SDK's shapes. */
 export interface Snapshot {
@@ -45,6 +48,7 @@ function configuration({ rules, minimumHealthyPercent }: Deployment): Sdk.Deploy
     earlySuccessCriteria: early
       ? { enable: true, healthyPercent: early.percent, sourceServiceRevisionCleanup: early.cleanup }
       : { enable: false },
+    ...(rules.traffic && trafficConfiguration(rules.traffic)),
   };
 }
 
@@ -66,6 +70,7 @@ function describeDeployment(service: Service, deployment: Deployment): Sdk.Servi
     ...(endedAt !== undefined && { [endField(service, deployment)]: date(endedAt) }),
     status: deployment.status,
     statusReason: deployment.statusReason,
+    lifecycleStage: deployment.status === 'IN_PROGRESS' ? service.rollout?.traffic?.stage : undefined,
     targetServiceRevision: summary(service, deployment.target, counts.get(deployment.target)),
     sourceServiceRevisions: deployment.sources.map((source) => summary(service, source, counts.get(source))),
     deploymentConfiguration: configuration(deployment),
@@ -127,6 +132,7 @@ function describeService(service: Service): Sdk.Service {
     })),
     events: service.log.events,
     tags: Object.entries(service.tags).map(([key, value]) => ({ key, value })),
+    ...taskSetFields(service),
   };
 }
 
@@ -160,11 +166,11 @@ function describeTask(service: Service, task: Task, taskArn: string): Sdk.Task {
 }
 
 export function snapshotOf(service: Service): Snapshot {
+  const recorded = service.deployments.filter((each) => !(each instanceof Promotion));
   return {
     service: describeService(service),
     // ECS erases a service's history with the service.
-    deployments:
-      service.status === 'INACTIVE' ? [] : service.deployments.map((each) => describeDeployment(service, each)),
+    deployments: service.status === 'INACTIVE' ? [] : recorded.map((each) => describeDeployment(service, each)),
     revisions: service.revisions.map((revision) => ({
       serviceRevisionArn: revisionArn(service, revision),
       serviceArn: service.arn,

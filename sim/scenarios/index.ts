@@ -1,11 +1,14 @@
 import { alarms } from './alarms';
 import { cleanup } from './cleanup';
+import { explainedFailures } from './explained-failures';
 import { failedDeployments } from './failed-deployments';
 import { failingTasks } from './failing-tasks';
 import { healthy } from './healthy';
 import { missedEvents } from './missed-events';
 import type { Scenario } from './scenario';
 import { stalls } from './stalls';
+import { taskSets } from './task-sets';
+import { trafficShifts } from './traffic-shifts';
 import { unreliableAws } from './unreliable-aws';
 
 export const GROUPS = {
@@ -14,7 +17,9 @@ export const GROUPS = {
   'Failing tasks': failingTasks,
   'Rollback alarms': alarms,
   Cleanup: cleanup,
-  'Failed deployments': failedDeployments,
+  'Failed deployments': [...failedDeployments, ...explainedFailures],
+  'Blue/green, linear and canary': trafficShifts,
+  'Task sets': taskSets,
   'Unreliable AWS': unreliableAws,
   'Missed events': missedEvents,
 } as const;

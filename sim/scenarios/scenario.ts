@@ -29,6 +29,7 @@ export interface ExpectedWatch {
   /** @default prod */
   readonly cluster?: string;
   readonly early?: boolean;
+  readonly controller?: 'CODE_DEPLOY' | 'EXTERNAL';
   readonly alarmsProtected?: boolean;
   readonly unprotected?: Window;
   /** For a deployment with no record to tell it. */
