@@ -3,6 +3,7 @@ import { millis } from './duration';
 import { Account } from './ecs/account';
 import { type Endpoints, endpointsOf } from './ecs/api';
 import type { Assumptions } from './ecs/assumptions';
+import { Promotion } from './ecs/task-sets';
 import type {
   CallRecord,
   Engine,
@@ -45,7 +46,7 @@ export interface Playback {
   /** T. */
   readonly origin: number;
   /** What the model knows of each deployment that ended from T on, but for those that a newer one replaced. */
-  readonly endings: readonly { readonly at: number; readonly deploymentId: string }[];
+  readonly endings: readonly { readonly at: number; readonly deploymentId: string; readonly ofTaskSet: boolean }[];
   /** On the alert topic. */
   readonly published: readonly PublishedMessage[];
   readonly slack: readonly SlackPost[];
@@ -119,9 +120,11 @@ export async function play(
     }
     await engine.runUntil(origin + millis(scenario.lasts));
     const table = await engine.scanTable();
-    const endings = account.deployments.flatMap(({ endedAt: at, replaced, destination }) =>
-      at === undefined || at < origin || replaced ? [] : [{ at, deploymentId: destination.deploymentId }],
-    );
+    const endings = account.deployments.flatMap((deployment) => {
+      const { endedAt: at, replaced, destination } = deployment;
+      if (at === undefined || at < origin || replaced) return [];
+      return [{ at, deploymentId: destination.deploymentId, ofTaskSet: deployment instanceof Promotion }];
+    });
     const isForChat = ({ topicArn }: PublishedMessage): boolean => engine.chatTopics.includes(topicArn);
     return {
       origin,

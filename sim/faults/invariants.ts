@@ -39,12 +39,16 @@ const oneRightWatchEach: Invariant = ({ plan, watches }) =>
     return unless(found === wanted, `${subject} (${story.name}): the watches are [${found}], not [${wanted}]`);
   });
 
+/** ECS keeps no time for a task set's becoming `PRIMARY`, so its watch starts whenever that is first seen. */
+const isTimeOf = (lateness: number, ofTaskSet: boolean): boolean =>
+  ofTaskSet ? lateness >= 0 : Math.abs(lateness) <= millis('2m');
+
 const watchesNameTheirDeployments: Invariant = ({ watches, endings }) =>
-  endings.flatMap(({ deploymentId, at }) =>
+  endings.flatMap(({ deploymentId, at, ofTaskSet }) =>
     unless(
       watches.some(
         (watch) =>
-          watch.deploymentId === deploymentId && Math.abs(Date.parse(String(watch.completedAt)) - at) <= millis('2m'),
+          watch.deploymentId === deploymentId && isTimeOf(Date.parse(String(watch.completedAt)) - at, ofTaskSet),
       ),
       `no watch is of ${deploymentId}, ended at ${new Date(at).toISOString()}`,
     ),

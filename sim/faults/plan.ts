@@ -51,6 +51,7 @@ export function planOf(seed: number): Plan {
       rollbackEndTime: pick(['finishedAt', 'stoppedAt', 'updatedAt']),
       sourceShownIn: pick(['both', 'deployments', 'currentServiceRevisions']),
       cleanupCountedFrom: pick(['finishedAt', 'startedAt']),
+      taskSetDeploymentEvents: pick(['none', 'emitted']),
     },
     faults: Array.from({ length: random.between(2, 6) }, fault),
   };

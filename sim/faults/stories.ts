@@ -153,6 +153,43 @@ export const STORIES: readonly FaultStory[] = [
     stands: ['cleanup-stall'],
   },
   {
+    name: 'healthy-canary',
+    *tell(ecs, name) {
+      yield ecs.runningService({ name, desired: 2 }).deploy({ traffic: { strategy: 'CANARY', bake: '1m' } });
+    },
+    watches: [{ outcome: 'converged' }],
+  },
+  {
+    name: 'healthy-code-deploy',
+    *tell(ecs, name) {
+      yield ecs.runningService({ name, desired: 2, controller: 'CODE_DEPLOY' }).taskSets.blueGreen('5m');
+    },
+    watches: [{ outcome: 'converged' }],
+  },
+  {
+    name: 'task-set-stalls',
+    *tell(ecs, name) {
+      const service = ecs.runningService({ name, desired: 3, controller: 'CODE_DEPLOY' });
+      yield service.taskSets.blueGreen('5m');
+      service.runShort({ of: 'capacity', room: 3 });
+      service.scaleTo(4);
+    },
+    watches: [{ outcome: 'open' }],
+    stands: ['stall'],
+  },
+  {
+    name: 'draining-set-stays',
+    *tell(ecs, name) {
+      const { taskSets, tasks } = ecs.runningService({ name, desired: 1, controller: 'EXTERNAL' });
+      const original = taskSets.primary;
+      for (const task of tasks) task.lingers = true;
+      yield taskSets.promote(taskSets.create());
+      taskSets.delete(original);
+    },
+    watches: [{ outcome: 'open' }],
+    stands: ['cleanup-stall'],
+  },
+  {
     name: 'next-deployment-ends-the-stall',
     *tell(ecs, name) {
       const service = ecs.runningService({ name, desired: 4 });

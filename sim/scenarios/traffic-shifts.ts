@@ -42,7 +42,8 @@ export const trafficShifts: Scenario[] = [
     lasts: '2h20m',
     messages: [],
     watches: [
-      { outcome: 'converged', closedAt: at('10m') },
+      // Beside a newer deployment the soak cannot end the guard window, so its one-hour limit does.
+      { outcome: 'converged', closedAt: at('1h') },
       { outcome: 'converged', early: false, closedAt: at('2h13m30s') },
     ],
   },
