@@ -1,9 +1,19 @@
 import { type Duration, millis } from './duration';
 import type { Account } from './ecs/account';
-import { Deployment } from './ecs/deployment';
+
+/** A deployment, a daemon's rollout, or a moment. */
+export interface Ending {
+  readonly endedAt?: number;
+  onEnd(listener: () => void): void;
+}
+
+/** Sets T in a story where no deployment does. */
+export function thisMoment(ecs: Account): Ending {
+  return { endedAt: ecs.context.now(), onEnd: (listener) => listener() };
+}
 
 /** What a story waits for: a deployment's end, a time counted from T, or a pause. */
-export type Cue = Deployment | Duration | { readonly pause: Duration };
+export type Cue = Ending | Duration | { readonly pause: Duration };
 
 /** What happens in an account. T is the end of the first deployment that the story waits for. */
 export type Story = (ecs: Account) => Generator<Cue, void, void>;
@@ -30,7 +40,7 @@ export class Telling {
       return;
     }
     const cue = next.value;
-    if (cue instanceof Deployment) {
+    if (typeof cue === 'object' && 'onEnd' in cue) {
       cue.onEnd(() => {
         this.origin ??= cue.endedAt;
         context.after(0, () => this.proceed());

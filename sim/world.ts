@@ -45,7 +45,7 @@ export interface PlayOptions {
 export interface Playback {
   /** T. */
   readonly origin: number;
-  /** What the model knows of each deployment that ended from T on, but for those that a newer one replaced. */
+  /** What the model knows of each deployment that ended from T on, but for a service's that a newer one replaced. */
   readonly endings: readonly { readonly at: number; readonly deploymentId: string; readonly ofTaskSet: boolean }[];
   /** On the alert topic. */
   readonly published: readonly PublishedMessage[];
@@ -125,6 +125,9 @@ export async function play(
       if (at === undefined || at < origin || replaced) return [];
       return [{ at, deploymentId: destination.deploymentId, ofTaskSet: deployment instanceof Promotion }];
     });
+    for (const { endedAt: at, arn } of account.daemons.flatMap((daemon) => daemon.rollouts)) {
+      if (at !== undefined && at >= origin) endings.push({ at, deploymentId: arn, ofTaskSet: false });
+    }
     const isForChat = ({ topicArn }: PublishedMessage): boolean => engine.chatTopics.includes(topicArn);
     return {
       origin,

@@ -2,8 +2,10 @@ import type { Surroundings } from '../contracts';
 import { type Duration, millis } from '../duration';
 import { Alarms } from './alarms';
 import { type Assumptions, LIKELIEST } from './assumptions';
+import { CapacityProvider, type CapacityProviderSpec } from './capacity-provider';
 import { Cluster } from './cluster';
 import { Context } from './context';
+import type { Daemon } from './daemon';
 import type { Deployment } from './deployment';
 import { Faults } from './faults';
 import { History } from './history';
@@ -34,6 +36,14 @@ export class Account {
   /** Every deployment there has been, those of deleted services too. */
   get deployments(): Deployment[] {
     return this.services.flatMap((service) => service.deployments);
+  }
+
+  get daemons(): Daemon[] {
+    return [...this.clusters.values()].flatMap((cluster) => cluster.daemons);
+  }
+
+  capacityProvider(spec: CapacityProviderSpec): CapacityProvider {
+    return new CapacityProvider(this.context, this.cluster(spec.cluster ?? 'prod'), spec);
   }
 
   cluster(name: string): Cluster {

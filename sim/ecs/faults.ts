@@ -39,6 +39,8 @@ export class Faults {
   readLag = 0;
   /** As for a service last deployed before ECS kept deployment history. */
   deploymentRecordsHidden = false;
+  /** As in a Region that has no Managed Daemons. */
+  daemonsUnsupported = false;
   private readonly outages: Outage[] = [];
   private readonly droppedFields: string[][] = [];
 

@@ -19,7 +19,7 @@ export interface Snapshot {
 
 const LAST_STATUS = { pending: 'PENDING', running: 'RUNNING', stopping: 'DEACTIVATING', stopped: 'STOPPED' } as const;
 
-const date = (time: number | undefined): Date | undefined => (time === undefined ? undefined : new Date(time));
+export const date = (time: number | undefined): Date | undefined => (time === undefined ? undefined : new Date(time));
 
 const revisionArn = (service: Service, revision: Revision): string =>
   service.context.arn(`service-revision/${service.path}/${revision.number}`);
@@ -137,13 +137,20 @@ function describeService(service: Service): Sdk.Service {
 }
 
 function describeTask(service: Service, task: Task, taskArn: string): Sdk.Task {
-  const exited = task.phase === 'stopped' && task.startedAt !== undefined;
   return {
     taskArn,
     clusterArn: service.cluster.arn,
-    taskDefinitionArn: task.revision.taskDefinition.arn,
     group: `service:${service.spec.name}`,
     startedBy: task.revision.deploymentId,
+    ...describeTaskState(task),
+  };
+}
+
+/** What the tasks of services and of daemons have in common. */
+export function describeTaskState(task: Task): Sdk.Task {
+  const exited = task.phase === 'stopped' && task.startedAt !== undefined;
+  return {
+    taskDefinitionArn: task.revision.taskDefinition.arn,
     desiredStatus: task.wanted ? 'RUNNING' : 'STOPPED',
     lastStatus: LAST_STATUS[task.phase],
     healthStatus: task.health,

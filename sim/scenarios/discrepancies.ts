@@ -54,12 +54,22 @@ function desiredCounts(watch: Json, { timeline }: Playback): unknown[] {
   return counts.map(({ desired }) => desired).filter((desired, index, all) => desired !== all[index - 1]);
 }
 
-function* inWatch(expected: ExpectedWatch, index: number, playback: Playback): Iterable<string> {
+function* inWatch(
+  { episode, ...expected }: ExpectedWatch,
+  index: number,
+  ending: Playback['endings'][number] | undefined,
+  playback: Playback,
+): Iterable<string> {
   const { origin } = playback;
-  const [watch = {}, ending] = [playback.watches[index], playback.endings[index]];
+  const watch = playback.watches[index] ?? {};
   const { unprotected, completedAt, targetReachedAt, sourceGoneAt, closedAt, ...plain } = expected;
-  const wanted = { result: 'succeeded', cluster: 'prod', deploymentId: ending?.deploymentId, ...plain };
-  const found: Json = { outcome: 'open', ...watch, desiredCounts: desiredCounts(watch, playback) };
+  const wanted = {
+    result: 'succeeded',
+    cluster: 'prod',
+    ...(!episode && { deploymentId: ending?.deploymentId }),
+    ...plain,
+  };
+  const found: Json = { outcome: 'open', result: 'none', ...watch, desiredCounts: desiredCounts(watch, playback) };
   for (const [name, value] of Object.entries(wanted)) {
     const [is, should] = [JSON.stringify(found[name]), JSON.stringify(value)];
     if (is !== should) yield `watch ${index + 1}: ${name} is ${is}, not ${should}`;
@@ -86,7 +96,10 @@ function* inWatches(scenario: Scenario, playback: Playback): Iterable<string> {
     yield `${playback.watches.length} watches, not ${scenario.watches.length}`;
     return;
   }
-  for (const [index, expected] of scenario.watches.entries()) yield* inWatch(expected, index, playback);
+  const endings = [...playback.endings];
+  for (const [index, expected] of scenario.watches.entries()) {
+    yield* inWatch(expected, index, expected.episode ? undefined : endings.shift(), playback);
+  }
 }
 
 function* inMachinery(scenario: Scenario, { violations, executions, watches, queued }: Playback): Iterable<string> {

@@ -1,9 +1,11 @@
 import { alarms } from './alarms';
 import { cleanup } from './cleanup';
+import { daemons, regionWithoutDaemons, subjectsSwitchedOff } from './daemons';
 import { explainedFailures } from './explained-failures';
 import { failedDeployments } from './failed-deployments';
 import { failingTasks } from './failing-tasks';
 import { healthy } from './healthy';
+import { instances } from './instances';
 import { missedEvents } from './missed-events';
 import type { Scenario } from './scenario';
 import { stalls } from './stalls';
@@ -20,6 +22,8 @@ export const GROUPS = {
   'Failed deployments': [...failedDeployments, ...explainedFailures],
   'Blue/green, linear and canary': trafficShifts,
   'Task sets': taskSets,
+  'Managed Daemons': [...daemons, regionWithoutDaemons, subjectsSwitchedOff],
+  'Container instances': instances,
   'Unreliable AWS': unreliableAws,
   'Missed events': missedEvents,
 } as const;

@@ -24,8 +24,14 @@ export interface ExpectedMessage extends ExpectedAlert {
 export interface ExpectedWatch {
   /** `open` while it has none. */
   readonly outcome: 'converged' | 'superseded' | 'scaled-to-zero' | 'deleted' | 'expired' | 'open';
-  /** @default succeeded */
-  readonly result?: 'succeeded' | 'rolled-back' | 'failed';
+  /** `none` where the record has none. @default succeeded */
+  readonly result?: 'succeeded' | 'rolled-back' | 'failed' | 'none';
+  /** The table's key, for a subject that is no service. */
+  readonly pk?: string;
+  /** Opened by a problem, where the others are by the end of a deployment. */
+  readonly episode?: true;
+  readonly critical?: boolean;
+  readonly rolloutStatus?: string;
   /** @default prod */
   readonly cluster?: string;
   readonly early?: boolean;
@@ -53,7 +59,7 @@ export interface Scenario {
   readonly sweepsFrom?: Duration;
   /** Every SNS message; any other is a fault. */
   readonly messages: readonly ExpectedMessage[];
-  /** One for each deployment that ends, in order. */
+  /** One for each deployment that ends and for each episode, in order. */
   readonly watches: readonly ExpectedWatch[];
   /** @default 0 */
   readonly deadLetters?: number;

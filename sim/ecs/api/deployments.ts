@@ -9,21 +9,20 @@ import * as z from 'zod';
 import { millis } from '../../duration';
 import type { Account } from '../account';
 import type { Snapshot } from '../snapshot';
-import { operation, type RateLimit } from './endpoint';
+import { operation } from './endpoint';
+import { DEPLOYMENT_READS, REVISION_READS } from './limits';
 import {
   batchOf,
   clusterOf,
   clusterReference,
   lookUp,
-  page,
-  pageSize,
-  pageToken,
   readService,
+  recordFilter,
   requireService,
+  selectRecords,
   serviceArnOf,
 } from './request';
 
-const DEPLOYMENT_READS: RateLimit = { burst: 50, refillPerSecond: 20 };
 const HISTORY_KEPT = millis('90d');
 
 function records(account: Account, snapshot: Snapshot | undefined): ServiceDeployment[] {
@@ -63,23 +62,11 @@ function brief(record: ServiceDeployment): ServiceDeploymentBrief {
 
 export const ListServiceDeployments = operation({
   limit: DEPLOYMENT_READS,
-  input: z.strictObject({
-    cluster: clusterReference,
-    service: z.string(),
-    status: z.array(z.string()).optional(),
-    createdAt: z.strictObject({ before: z.number().optional(), after: z.number().optional() }).optional(),
-    maxResults: pageSize(20),
-    nextToken: pageToken,
-  }),
+  input: z.strictObject({ cluster: clusterReference, service: z.string(), ...recordFilter }),
   resources: (account, input) => [serviceArnOf(account, input.cluster, input.service)],
   reply(account, input): ListServiceDeploymentsResponse {
-    const { after = Number.NEGATIVE_INFINITY, before = Number.POSITIVE_INFINITY } = input.createdAt ?? {};
-    const matching = records(account, requireService(clusterOf(account, input.cluster), input.service))
-      .filter(({ status }) => !input.status?.length || input.status.includes(String(status)))
-      .filter(({ createdAt }) => Number(createdAt) > after * 1000 && Number(createdAt) < before * 1000)
-      // No order is promised. The ids are random, so this one tells nothing and still holds from page to page.
-      .sort((a, b) => String(a.serviceDeploymentArn).localeCompare(String(b.serviceDeploymentArn)));
-    const { items, nextToken } = page(matching, input.maxResults, input.nextToken);
+    const all = records(account, requireService(clusterOf(account, input.cluster), input.service));
+    const { items, nextToken } = selectRecords(all, input, (record) => record.serviceDeploymentArn);
     return { serviceDeployments: items.map(brief), nextToken };
   },
 });
@@ -97,7 +84,7 @@ export const DescribeServiceDeployments = operation({
 });
 
 export const DescribeServiceRevisions = operation({
-  limit: { burst: 50, refillPerSecond: 20 },
+  limit: REVISION_READS,
   input: z.strictObject({ serviceRevisionArns: batchOf(20) }),
   resources: (account, input) => withParents(account, input.serviceRevisionArns),
   reply(account, input): DescribeServiceRevisionsResponse {

@@ -70,3 +70,25 @@ export function lookUp<Item>(
   }
   return { found, failures };
 }
+
+/** What the listings of service and daemon deployments both take. */
+export const recordFilter = {
+  status: z.array(z.string()).optional(),
+  createdAt: z.strictObject({ before: z.number().optional(), after: z.number().optional() }).optional(),
+  maxResults: pageSize(20),
+  nextToken: pageToken,
+};
+
+export function selectRecords<Item extends { status?: string; createdAt?: Date }>(
+  records: readonly Item[],
+  filter: z.output<z.ZodObject<typeof recordFilter>>,
+  arnOf: (record: Item) => string | undefined,
+): ReturnType<typeof page<Item>> {
+  const { after = Number.NEGATIVE_INFINITY, before = Number.POSITIVE_INFINITY } = filter.createdAt ?? {};
+  const matching = records
+    .filter(({ status }) => !filter.status?.length || filter.status.includes(String(status)))
+    .filter(({ createdAt }) => Number(createdAt) > after * 1000 && Number(createdAt) < before * 1000)
+    // No order is promised. The ids are random, so this one tells nothing and still holds from page to page.
+    .sort((a, b) => String(arnOf(a)).localeCompare(String(arnOf(b))));
+  return page(matching, filter.maxResults, filter.nextToken);
+}

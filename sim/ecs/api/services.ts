@@ -1,6 +1,7 @@
 import type { DescribeServicesResponse, ListClustersResponse, ListServicesResponse } from '@aws-sdk/client-ecs';
 import * as z from 'zod';
-import { operation, type RateLimit } from './endpoint';
+import { operation } from './endpoint';
+import { SERVICE_READS } from './limits';
 import {
   batchOf,
   clusterOf,
@@ -12,8 +13,6 @@ import {
   readService,
   serviceArnOf,
 } from './request';
-
-const SERVICE_READS: RateLimit = { burst: 100, refillPerSecond: 20 };
 
 export const ListClusters = operation({
   limit: { burst: 50, refillPerSecond: 20 },

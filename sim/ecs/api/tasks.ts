@@ -9,8 +9,12 @@ import type {
 import * as z from 'zod';
 import { AwsError } from '../../contracts';
 import type { Account } from '../account';
+import type { Cluster } from '../cluster';
+import { describeDaemonTasks } from '../daemon-snapshot';
 import { STOPPED_TASK_MEMORY } from '../service';
-import { operation, type RateLimit } from './endpoint';
+import type { Snapshot } from '../snapshot';
+import { operation } from './endpoint';
+import { CLUSTER_RESOURCE_READS } from './limits';
 import {
   batchOf,
   clusterOf,
@@ -22,8 +26,6 @@ import {
   pageToken,
   requireService,
 } from './request';
-
-const TASK_READS: RateLimit = { burst: 100, refillPerSecond: 20 };
 
 interface TaskBatch {
   readonly cluster: string;
@@ -42,6 +44,22 @@ function taskArns(account: Account, input: TaskBatch): string[] {
   return input.tasks.map((task) => taskArnOf(account, input.cluster, task));
 }
 
+function daemonTask(cluster: Cluster, id: string): { task: Task; protection: ProtectedTask } | undefined {
+  const task = cluster.daemons.flatMap(describeDaemonTasks).find(({ taskArn = '' }) => nameOf(taskArn) === id);
+  return task && { task, protection: { taskArn: task.taskArn, protectionEnabled: false } };
+}
+
+function tasksOf(cluster: Cluster, { serviceName, daemonName }: { serviceName?: string; daemonName?: string }): Task[] {
+  const inSnapshot = (snapshot: Snapshot | undefined): Task[] =>
+    Array.from(snapshot?.tasks.values() ?? [], ({ task }) => task);
+  if (serviceName) return inSnapshot(requireService(cluster, serviceName));
+  if (daemonName) return cluster.daemons.filter(({ name }) => name === daemonName).flatMap(describeDaemonTasks);
+  return [
+    ...[...cluster.services.values()].flatMap((service) => inSnapshot(cluster.history.read(service))),
+    ...cluster.daemons.flatMap(describeDaemonTasks),
+  ];
+}
+
 function findTasks(
   account: Account,
   input: TaskBatch,
@@ -51,7 +69,9 @@ function findTasks(
     input.tasks,
     (reference) => {
       const owner = cluster.taskOwners.get(nameOf(reference));
-      const entry = owner && account.history.read(owner)?.tasks.get(nameOf(reference));
+      const entry = owner
+        ? account.history.read(owner)?.tasks.get(nameOf(reference))
+        : daemonTask(cluster, nameOf(reference));
       return entry && isRemembered(account, entry.task) ? entry : undefined;
     },
     (reference) => taskArnOf(account, input.cluster, reference),
@@ -59,28 +79,24 @@ function findTasks(
 }
 
 export const ListTasks = operation({
-  limit: TASK_READS,
+  limit: CLUSTER_RESOURCE_READS,
   input: z
     .strictObject({
       cluster: clusterReference,
       serviceName: z.string().optional(),
+      daemonName: z.string().optional(),
       startedBy: z.string().optional(),
       desiredStatus: z.enum(['RUNNING', 'PENDING', 'STOPPED']).optional(),
       maxResults: pageSize(100),
       nextToken: pageToken,
     })
     .refine(
-      (input) => !input.startedBy || !(input.serviceName ?? input.desiredStatus),
+      (input) => !input.startedBy || !(input.serviceName ?? input.daemonName ?? input.desiredStatus),
       'startedBy must be the only filter',
     ),
   resources: () => ['*'],
   reply(account, input): ListTasksResponse {
-    const cluster = clusterOf(account, input.cluster);
-    const snapshots = input.serviceName
-      ? [requireService(cluster, input.serviceName)]
-      : [...cluster.services.values()].flatMap((service) => account.history.read(service) ?? []);
-    const matching = snapshots
-      .flatMap((snapshot) => Array.from(snapshot.tasks.values(), ({ task }) => task))
+    const matching = tasksOf(clusterOf(account, input.cluster), input)
       .filter((task) => task.desiredStatus === (input.desiredStatus ?? 'RUNNING') && isRemembered(account, task))
       .filter((task) => !input.startedBy || task.startedBy === input.startedBy);
     const { items, nextToken } = page(matching, input.maxResults, input.nextToken);
@@ -89,7 +105,7 @@ export const ListTasks = operation({
 });
 
 export const DescribeTasks = operation({
-  limit: TASK_READS,
+  limit: CLUSTER_RESOURCE_READS,
   input: z.strictObject({ cluster: clusterReference, tasks: batchOf(100) }),
   resources: taskArns,
   reply(account, input): DescribeTasksResponse {

@@ -134,5 +134,5 @@ test.each(SCENARIOS.map((scenario) => [scenario.name, scenario]))('%s plays with
   pass('31d');
   const ended = account.deployments.filter(({ endedAt, replaced }) => endedAt >= telling.origin && !replaced);
   expect(telling.finished).toBe(true);
-  expect(ended).toHaveLength(scenario.watches.length);
+  expect(ended).toHaveLength(scenario.watches.filter(({ pk }) => !pk).length);
 });

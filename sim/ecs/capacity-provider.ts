@@ -1,0 +1,78 @@
+import { millis } from '../duration';
+import type { Cluster } from './cluster';
+import type { Context } from './context';
+import { Daemon, type DaemonSpec } from './daemon';
+import { Instance } from './instance';
+
+export interface CapacityProviderSpec {
+  readonly name: string;
+  readonly instances: number;
+  /** @default MANAGED_INSTANCES */
+  readonly type?: 'MANAGED_INSTANCES' | 'EC2_AUTOSCALING';
+  /** @default prod */
+  readonly cluster?: string;
+}
+
+const AGE = millis('20d');
+
+/** A group of container instances, which has been there for weeks. */
+export class CapacityProvider {
+  readonly name: string;
+  readonly arn: string;
+  readonly type: NonNullable<CapacityProviderSpec['type']>;
+  /** Oldest first, with those that are gone. */
+  readonly instances: Instance[] = [];
+  readonly daemons: Daemon[] = [];
+
+  constructor(
+    readonly context: Context,
+    readonly cluster: Cluster,
+    { name, instances, type = 'MANAGED_INSTANCES' }: CapacityProviderSpec,
+  ) {
+    this.name = name;
+    this.arn = context.arn(`capacity-provider/${name}`);
+    this.type = type;
+    cluster.providers.push(this);
+    for (let count = 0; count < instances; count++) this.register(context.now() - AGE).status = 'ACTIVE';
+  }
+
+  get inService(): Instance[] {
+    return this.instances.filter((instance) => instance.inService);
+  }
+
+  /** Counted from 1. */
+  instance(nth: number): Instance {
+    const instance = this.instances[nth - 1];
+    if (!instance) throw new Error(`${this.name} has no instance ${nth}`);
+    return instance;
+  }
+
+  /** A daemon that runs on every instance, last rolled out weeks ago. */
+  runningDaemon(spec: DaemonSpec): Daemon {
+    if (this.type !== 'MANAGED_INSTANCES') throw new Error('Managed Daemons run only on Managed Instances');
+    const daemon = new Daemon(this, spec, this.context.now() - AGE);
+    this.daemons.push(daemon);
+    return daemon;
+  }
+
+  launch(): Instance {
+    const instance = this.register(this.context.now());
+    for (const daemon of this.daemons) daemon.startOn(instance);
+    this.activateReady();
+    return instance;
+  }
+
+  /** An instance takes application tasks only once its critical daemons run. */
+  activateReady(): void {
+    const critical = this.daemons.filter((daemon) => daemon.target.critical);
+    for (const instance of this.instances.filter(({ status }) => status === 'REGISTERING')) {
+      if (critical.every((daemon) => daemon.taskOn(instance)?.phase === 'running')) instance.status = 'ACTIVE';
+    }
+  }
+
+  private register(at: number): Instance {
+    const instance = new Instance(this, this.context.digits(32, 16), this.cluster.instances.length + 1, at);
+    this.instances.push(instance);
+    return instance;
+  }
+}

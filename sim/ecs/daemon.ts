@@ -1,0 +1,149 @@
+import { millis } from '../duration';
+import type { CapacityProvider } from './capacity-provider';
+import type { Context } from './context';
+import { DaemonRollout, type RolloutRules } from './daemon-rollout';
+import type { Instance } from './instance';
+import { type Fates, Revision } from './revision';
+import { Task, type TaskOwner } from './task';
+
+export interface DaemonSpec {
+  readonly name: string;
+  /** @default true */
+  readonly critical?: boolean;
+}
+
+export interface DaemonUpdate extends RolloutRules {
+  /** An update that leaves it out makes the daemon critical again. */
+  readonly critical?: boolean;
+  readonly fates?: Fates;
+}
+
+export class DaemonRevision extends Revision {
+  critical = true;
+  /** New instances lack the CPU for it, so ECS creates no task. */
+  tooLarge = false;
+}
+
+/** What a daemon was given to run on an instance. */
+export interface Placement {
+  readonly instance: Instance;
+  readonly revision: DaemonRevision;
+  readonly task?: Task;
+}
+
+const PLACEMENT_GIVEN_UP_AFTER = millis('2m');
+
+/** A Managed Daemon. ECS starts its task once, when an instance joins, and never again on that instance. */
+export class Daemon implements TaskOwner {
+  readonly context: Context;
+  readonly name: string;
+  /** `CLUSTER/NAME`. */
+  readonly path: string;
+  readonly arn: string;
+  readonly revisions: DaemonRevision[] = [];
+  readonly rollouts: DaemonRollout[] = [];
+  readonly placements = new Map<Instance, Placement>();
+  target: DaemonRevision;
+
+  constructor(
+    readonly provider: CapacityProvider,
+    { name, critical }: DaemonSpec,
+    readonly createdAt: number,
+  ) {
+    this.context = provider.context;
+    this.name = name;
+    this.path = `${provider.cluster.name}/${name}`;
+    this.arn = this.context.arn(`daemon/${this.path}`);
+    this.target = this.addRevision({ critical }, createdAt);
+    for (const instance of provider.inService) {
+      const task = new Task(this.context, this, this.target, {}, createdAt);
+      this.placements.set(instance, { instance, revision: this.target, task });
+    }
+    const first = new DaemonRollout(this, undefined, {}, createdAt);
+    first.backdate();
+    this.rollouts.push(first);
+  }
+
+  revisionArn({ number }: Revision): string {
+    return this.context.arn(`daemon-revision/${this.path}/${number}`);
+  }
+
+  taskArn({ id }: Task): string {
+    return this.context.arn(`task/${this.provider.cluster.name}/${id}`);
+  }
+
+  taskOn(instance: Instance): Task | undefined {
+    return this.placements.get(instance)?.task;
+  }
+
+  /** On the instances that are not yet gone. */
+  placementsOf(revision: DaemonRevision): Placement[] {
+    return [...this.placements.values()].filter(
+      (each) => each.revision === revision && each.instance.status !== 'INACTIVE',
+    );
+  }
+
+  update(update: DaemonUpdate = {}): DaemonRollout {
+    this.rollouts.at(-1)?.stop('Replaced by a newer deployment.');
+    const source = this.target;
+    this.target = this.addRevision(update, this.context.now());
+    const rollout = new DaemonRollout(this, source, update, this.context.now());
+    this.rollouts.push(rollout);
+    rollout.begin();
+    return rollout;
+  }
+
+  startOn(instance: Instance): void {
+    const revision = this.target;
+    const task = revision.tooLarge ? undefined : new Task(this.context, this, revision, revision.nextFate());
+    const placement = { instance, revision, task };
+    this.placements.set(instance, placement);
+    if (task) return;
+    this.context.after(PLACEMENT_GIVEN_UP_AFTER, () =>
+      this.startFailed(placement, 'RESOURCE:CPU - Unable to place daemon task on container instance: insufficient CPU'),
+    );
+  }
+
+  changed(): void {
+    this.provider.activateReady();
+  }
+
+  taskFailed(task: Task): void {
+    const placement = [...this.placements.values()].find((each) => each.task === task);
+    if (placement && task.startedAt === undefined) {
+      this.startFailed(placement, `Task failed to reach RUNNING status: ${task.stopped?.reason}`);
+    }
+  }
+
+  taskBecameHealthy(): void {}
+
+  private startFailed({ instance, revision, task }: Placement, reason: string): void {
+    const taskArn = task && this.taskArn(task);
+    this.context.emit('ECS Daemon Service Action', taskArn ? [taskArn] : [], {
+      eventType: 'WARNING',
+      eventName: 'DAEMON_TASK_START_IMPAIRED',
+      clusterArn: this.provider.cluster.arn,
+      containerInstanceArn: instance.arn,
+      ...(taskArn && { taskArn }),
+      daemonArn: this.arn,
+      daemonRevisionArn: this.revisionArn(revision),
+      daemonTaskDefinitionArn: revision.taskDefinition.arn,
+      capacityProviderName: this.provider.name,
+      failureType: task ? 'TASK_FAILED_TO_RUN' : 'TASK_CREATION_FAILED',
+      createdAt: new Date(this.context.now()).toISOString(),
+      reason,
+    });
+    this.rollouts.at(-1)?.countFailure(revision);
+    if (revision.critical && instance.inService) instance.replace();
+  }
+
+  private addRevision({ critical = true, fates = {} }: DaemonUpdate, createdAt: number): DaemonRevision {
+    const number = this.revisions.length + 1;
+    const arn = this.context.arn(`daemon-task-definition/${this.name}:${number}`);
+    const definition = { arn, family: this.name, revision: number, healthCheck: false };
+    const revision = new DaemonRevision(this.context.digits(19, 10), definition, createdAt, fates);
+    revision.critical = critical;
+    this.revisions.push(revision);
+    return revision;
+  }
+}

@@ -1,0 +1,264 @@
+import { ec2Id } from '../ecs/instance';
+import { thisMoment } from '../story';
+import { crashOn, logsDaemon, threeHosts } from './fleets';
+import { ordinarySuccess, startPending } from './openings';
+import { at, type ExpectedAlert, type ExpectedWatch, opens, resolves, type Scenario } from './scenario';
+
+const gap: ExpectedAlert = { kind: 'daemon-gap', severity: 'warning', cause: 'crash' };
+const mixed: ExpectedAlert = { kind: 'daemon-mixed', severity: 'warning', cause: 'unknown' };
+const stall: ExpectedAlert = { kind: 'stall', severity: 'warning', cause: 'daemon-rollout' };
+const failedRollback: ExpectedAlert = { kind: 'deployment-failed', severity: 'critical', cause: 'secrets' };
+
+const rollout: ExpectedWatch = { pk: 'daemon#prod/logs', outcome: 'converged' };
+const stopped: ExpectedWatch = { ...rollout, result: 'none', rolloutStatus: 'STOPPED' };
+const episode: ExpectedWatch = { ...rollout, result: 'none', episode: true };
+
+function criticalDaemonCannotStart(cause: 'image-pull' | 'placement', words: string): Scenario {
+  const failing: ExpectedAlert = { kind: 'tasks-failing', severity: 'critical', cause };
+  return {
+    name: `critical-daemon-fails-on-${cause}`,
+    summary: `A critical daemon fails to start (${cause}) on one new instance after another`,
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 2, true);
+      yield thisMoment(ecs);
+      logs.target.tooLarge = cause === 'placement';
+      logs.target.fates = { pendingFor: '2m', failsToStart: 'image-pull' };
+      logs.provider.launch();
+      yield '7m';
+      logs.target.tooLarge = false;
+      logs.target.fates = {};
+    },
+    lasts: '35m',
+    messages: [opens(failing, at('6m'), { says: [words] }), resolves(failing, at('18m'))],
+    watches: [episode],
+  };
+}
+
+export const daemons: Scenario[] = [
+  {
+    name: 'daemon-rollouts-are-recorded',
+    summary: 'Two healthy rollouts: the second leaves out `critical`, which makes the daemon critical again',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 3, false);
+      yield logs.update({ critical: false });
+      yield '13m';
+      yield logs.update();
+    },
+    lasts: '30m',
+    messages: [],
+    watches: [
+      { ...rollout, critical: false, rolloutStatus: 'SUCCESSFUL', closedAt: at('10m') },
+      { ...rollout, critical: true, rolloutStatus: 'SUCCESSFUL', closedAt: at('26m') },
+    ],
+  },
+  {
+    name: 'daemon-dies-silently',
+    summary: 'A non-critical daemon exits on two of four instances, with no event, until they are replaced',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 4, false);
+      yield thisMoment(ecs);
+      crashOn(logs, 2, 3);
+      yield '20m';
+      logs.provider.instance(2).replace();
+      yield '26m';
+      logs.provider.instance(3).replace();
+    },
+    lasts: '45m',
+    messages: [
+      opens(gap, at('10m', '6m'), {
+        says: [ec2Id(2), ec2Id(3), /new (task definition )?revision/],
+        neverSays: [ec2Id(1), ec2Id(4), ec2Id(5)],
+      }),
+      resolves(gap, at('26m', '5m')),
+    ],
+    watches: [episode],
+  },
+  {
+    name: 'daemon-instances-boot-and-drain',
+    summary:
+      'After a rollout, instances keep booting for 4 minutes each, and one drains for half an hour with no daemon',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 2, false);
+      yield logs.update({ critical: false });
+      const leaving = logs.provider.instance(3);
+      leaving.drain('30m');
+      logs.taskOn(leaving)?.stop('scale-in');
+      logs.target.fates = { pendingFor: '4m' };
+      for (let count = 0; count < 5; count++) {
+        logs.provider.launch();
+        yield { pause: '3m' };
+      }
+    },
+    lasts: '35m',
+    messages: [],
+    watches: [rollout],
+  },
+  {
+    name: 'daemon-without-instances',
+    summary: 'A daemon is rolled out to a capacity provider that has no instances',
+    *story(ecs) {
+      yield logsDaemon(ecs, 0, true).update();
+    },
+    lasts: '20m',
+    messages: [],
+    watches: [{ ...rollout, closedAt: at('10m') }],
+  },
+  {
+    name: 'daemon-rollout-is-replaced',
+    summary:
+      'A newer rollout replaces one that is half done, and revisions stay mixed for the 16 minutes that it takes',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 4, true);
+      logs.update();
+      yield { pause: '90s' };
+      yield thisMoment(ecs);
+      yield logs.update({ pace: '4m' });
+    },
+    lasts: '32m',
+    messages: [],
+    watches: [stopped, rollout],
+  },
+  {
+    name: 'stopped-daemon-rollout',
+    summary: 'A rollout is stopped half way, and two revisions run until the old instances are replaced',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 4, true);
+      const halfDone = logs.update();
+      yield { pause: '110s' };
+      halfDone.stop();
+      yield halfDone;
+      yield '15m';
+      for (const nth of [3, 4]) logs.provider.instance(nth).replace();
+    },
+    lasts: '35m',
+    messages: [opens(mixed, at('10m')), resolves(mixed, at('15m', '5m'))],
+    watches: [stopped],
+  },
+  {
+    name: 'daemon-alarm-rolls-back',
+    summary: 'An alarm rolls a daemon back',
+    *story(ecs) {
+      const bad = logsDaemon(ecs, 4, true).update({ alarm: 'logs-dropped' });
+      yield { pause: '90s' };
+      bad.tripAlarm();
+      yield bad;
+    },
+    lasts: '20m',
+    messages: [
+      opens({ kind: 'deployment-failed', severity: 'warning', cause: 'alarm' }, at('0s'), { says: ['logs-dropped'] }),
+    ],
+    watches: [{ ...rollout, result: 'rolled-back', rolloutStatus: 'ROLLBACK_SUCCESSFUL' }],
+  },
+  {
+    name: 'daemon-breaker-rolls-back',
+    summary: "A non-critical daemon's new image cannot be pulled on three instances, and ECS rolls it back",
+    *story(ecs) {
+      yield logsDaemon(ecs, 4, false).update({ critical: false, fates: { failsToStart: 'image-pull' } });
+    },
+    lasts: '20m',
+    messages: [
+      opens({ kind: 'deployment-failed', severity: 'warning', cause: 'image-pull' }, at('0s'), {
+        says: ['CannotPullContainerError'],
+      }),
+    ],
+    watches: [episode, { ...rollout, result: 'rolled-back', critical: false }],
+  },
+  {
+    name: 'daemon-rollback-fails',
+    summary: "Neither of a daemon's revisions can read its secret, so the rollback fails too. A third one works",
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 3, false);
+      logs.target.fates = { failsToStart: 'secrets' };
+      yield logs.update({ critical: false, fates: { failsToStart: 'secrets' } });
+      yield '2m';
+      yield logs.update({ critical: false });
+    },
+    lasts: '25m',
+    messages: [opens(failedRollback, at('0s')), resolves(failedRollback, at('5m'))],
+    watches: [episode, { ...rollout, result: 'failed', rolloutStatus: 'ROLLBACK_FAILED' }, rollout],
+  },
+  criticalDaemonCannotStart('image-pull', 'CannotPullContainerError'),
+  criticalDaemonCannotStart('placement', 'insufficient CPU'),
+  {
+    name: 'critical-daemon-fails-twice',
+    summary: 'A critical daemon fails to start on two instances, and runs on the third',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 2, true);
+      yield thisMoment(ecs);
+      logs.target.fates = (launch) => (launch < 2 ? { failsToStart: 'image-pull' } : {});
+      logs.provider.launch();
+    },
+    lasts: '20m',
+    messages: [],
+    watches: [episode],
+  },
+  {
+    name: 'daemon-rollout-moves-tasks',
+    summary: "A daemon's rollout drains every task of a service that has just been deployed",
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 4, true);
+      const web = yield* ordinarySuccess(ecs, 4);
+      for (const [index, task] of web.target.running.entries()) logs.provider.instance(index + 1).tasks.push(task);
+      yield '2m';
+      yield logs.update();
+    },
+    lasts: '25m',
+    messages: [],
+    watches: [{ outcome: 'converged' }, rollout],
+  },
+  {
+    name: 'stall-during-daemon-rollout',
+    summary: "The task that a daemon's rollout has drained waits 14 minutes for its replacement",
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 3, true);
+      const web = yield* ordinarySuccess(ecs, 4);
+      logs.provider.instance(1).tasks.push(...web.target.running.slice(0, 1));
+      yield '2m';
+      web.target.fates = { pendingFor: 'forever' };
+      logs.update({ pace: '5m' });
+      yield '16m';
+      startPending(web);
+    },
+    lasts: '32m',
+    messages: [opens(stall, at('12m'), { says: ['logs'], neverSays: ['neighbour'] }), resolves(stall, at('16m'))],
+    watches: [{ outcome: 'converged' }, rollout],
+  },
+];
+
+export const regionWithoutDaemons: Scenario = {
+  name: 'region-without-daemons',
+  summary: 'Every daemon call is unsupported, and a stalled service is still reported',
+  *story(ecs) {
+    ecs.faults.daemonsUnsupported = true;
+    ecs.capacityProvider({ name: 'hosts', instances: 2, type: 'EC2_AUTOSCALING' });
+    const web = yield* ordinarySuccess(ecs, 4);
+    yield '2m';
+    web.target.fates = { pendingFor: 'forever' };
+    web.target.running[0]?.stop('host-lost');
+    yield '30m';
+    startPending(web);
+  },
+  lasts: '45m',
+  messages: [
+    opens({ ...stall, cause: 'unknown' }, at('12m')),
+    resolves({ ...stall, cause: 'unknown' }, at('30m', '2m')),
+  ],
+  watches: [{ outcome: 'converged' }],
+};
+
+export const subjectsSwitchedOff: Scenario = {
+  name: 'daemons-and-instances-switched-off',
+  summary: 'With both subjects off, a rollout, a dead daemon and a disconnected instance pass unnoticed',
+  settings: { 'watchdog:daemons': 'false', 'watchdog:instances': 'false' },
+  *story(ecs) {
+    const hosts = threeHosts(ecs, 'EC2_AUTOSCALING');
+    const logs = ecs.capacityProvider({ name: 'general', instances: 1 }).runningDaemon({ name: 'logs' });
+    yield* ordinarySuccess(ecs, 2);
+    hosts.instance(1).impair('AGENT_CONNECTIVITY');
+    yield logs.update({ critical: false });
+    crashOn(logs, 2);
+  },
+  lasts: '25m',
+  messages: [],
+  watches: [{ outcome: 'converged' }],
+};

@@ -1,0 +1,4 @@
+import { instances } from '../../sim/scenarios/instances';
+import { testScenarios } from './runner';
+
+testScenarios(instances);
