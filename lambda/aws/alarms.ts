@@ -5,7 +5,10 @@ import { chunk } from './reader';
 import type { Sources } from './sources';
 
 /** An alarm that does not exist is left out. */
-export async function readAlarms({ cloudWatch, reader }: Sources, names: readonly string[]): Promise<Alarm[]> {
+export async function readAlarms(
+  { cloudWatch, reader }: Pick<Sources, 'cloudWatch' | 'reader'>,
+  names: readonly string[],
+): Promise<Alarm[]> {
   const alarms: Alarm[] = [];
   for (const AlarmNames of chunk(names, 100)) {
     const found = await reader.pages('cloudwatch:DescribeAlarms', async (NextToken) => {

@@ -126,3 +126,8 @@ export function ifNotFound<T>(answer: T): (error: unknown) => T {
     throw error;
   };
 }
+
+/** For `.catch`: as `ifNotFound`, and also where the Region does not have the feature. */
+export function ifAbsent<T>(answer: T): (error: unknown) => T {
+  return (error) => (error instanceof ReadError && error.isUnsupported ? answer : ifNotFound(answer)(error));
+}

@@ -7,7 +7,13 @@ export interface EcsSource {
   readonly reader: Reader;
 }
 
+/** The daemon calls take only full ARNs. */
+export interface AccountSource extends EcsSource {
+  /** `arn:PARTITION:ecs:REGION:ACCOUNT:` */
+  readonly arnPrefix: string;
+}
+
 /** All that an observer reads from. */
-export interface Sources extends EcsSource {
+export interface Sources extends AccountSource {
   readonly cloudWatch: CloudWatchClient;
 }

@@ -1,10 +1,16 @@
 /** What an execution is started with: an event from ECS, or the name of a subject. */
 
 import * as z from 'zod/mini';
-import { DEPLOYMENT_EVENT } from '../core/names';
+import {
+  DAEMON_ROLLOUT_EVENT,
+  DAEMON_START_EVENT,
+  DEPLOYMENT_EVENT,
+  INSTANCE_HEALTH_EVENT,
+  TASK_SET_EVENT,
+} from '../core/names';
 import { parseSubjectKey, type Subject, subjectKey } from '../core/subject';
-import type { Nudge } from '../core/watch';
-import { shortName } from '../core/words';
+import type { Claim, Nudge } from '../core/watch';
+import { clip, shortName } from '../core/words';
 import { parseEcsArn } from './arn';
 import { findCluster } from './clusters';
 import type { EcsSource } from './sources';
@@ -16,6 +22,8 @@ export class MalformedEventError extends Error {
 export interface Trigger {
   readonly subject: Subject;
   readonly nudge: Nudge;
+  /** An event from ECS, and not a hand-over or the sweep. */
+  readonly fromEcs: boolean;
 }
 
 /** The input with which a hand-over or the sweep starts a subject's loop. */
@@ -25,46 +33,93 @@ export function triggerInput(subject: Subject): string {
 
 const NamedSubject = z.object({ subject: z.string() });
 
+const words = z.nullish(z.string());
 const EcsEvent = z.object({
   'detail-type': z.string(),
-  time: z.nullish(z.string()),
-  resources: z.array(z.string()),
-  detail: z.object({ eventName: z.string(), deploymentId: z.nullish(z.string()), clusterArn: z.nullish(z.string()) }),
+  time: words,
+  resources: z.nullish(z.array(z.string())),
+  detail: z.object({
+    eventName: words,
+    deploymentId: words,
+    clusterArn: words,
+    daemonArn: words,
+    daemonDeploymentArn: words,
+    containerInstanceArn: words,
+    reason: words,
+  }),
 });
+type EcsEvent = z.infer<typeof EcsEvent>;
 
 const ECS_NAME = /^[\w-]{1,255}$/;
 
+/** The first ARN of this kind that the event holds, with what follows its kind. */
+function find(kind: string, { resources, detail }: EcsEvent): { arn: string; path: readonly string[] } | undefined {
+  for (const arn of [...(resources ?? []), detail.daemonArn, detail.clusterArn, detail.containerInstanceArn]) {
+    const parsed = parseEcsArn(arn ?? undefined);
+    if (arn && parsed?.kind === kind && parsed.path.length <= 2 && parsed.path.every((part) => ECS_NAME.test(part)))
+      return { arn, path: parsed.path };
+  }
+  return undefined;
+}
+
+/** A long ARN names its cluster. A short one leaves that to `clusterArn`, which is optional. */
+function clusterOf(kind: string, event: EcsEvent): string | undefined {
+  const path = find(kind, event)?.path;
+  return path?.length === 2 ? path[0] : find('cluster', event)?.path[0];
+}
+
+async function serviceOf(event: EcsEvent, source: EcsSource): Promise<Subject> {
+  const arn = find('service', event)?.arn;
+  if (!arn) throw new MalformedEventError('resources holds no ARN of an ECS service.');
+  const cluster =
+    clusterOf('service', event) ?? (await findCluster(source, arn, event.detail.deploymentId ?? undefined));
+  return { type: 'service', cluster, name: shortName(arn) };
+}
+
+function daemonOf(event: EcsEvent): Subject {
+  const [arn, cluster] = [find('daemon', event)?.arn, clusterOf('daemon', event)];
+  if (!arn || !cluster) throw new MalformedEventError('It holds no ARN of a daemon.');
+  return { type: 'daemon', cluster, name: shortName(arn) };
+}
+
+function instancesOf(event: EcsEvent): Subject {
+  const cluster = clusterOf('container-instance', event);
+  if (!cluster) throw new MalformedEventError('It names no cluster.');
+  return { type: 'cluster', cluster, name: cluster };
+}
+
+/** The event's subject, and what it claims of it. */
+async function interpret(event: EcsEvent, source: EcsSource): Promise<[Subject, Omit<Claim, 'at'> | undefined]> {
+  const { eventName, deploymentId: id, daemonDeploymentArn, reason } = event.detail;
+  const isOneOf = (names: readonly string[]): boolean => names.includes(eventName ?? '');
+  const deploymentId = (id ?? daemonDeploymentArn)?.slice(0, 700);
+  const instance = find('container-instance', event)?.path.at(-1);
+  if (isOneOf(DEPLOYMENT_EVENT.completed)) return [await serviceOf(event, source), { says: 'completed', deploymentId }];
+  if (isOneOf(DEPLOYMENT_EVENT.failed)) return [await serviceOf(event, source), { says: 'failed', deploymentId }];
+  // It repeats whenever a task set scales, so it is worth one look and no waiting.
+  if (isOneOf(TASK_SET_EVENT.names)) return [await serviceOf(event, source), undefined];
+  if (isOneOf(DAEMON_ROLLOUT_EVENT.names)) return [daemonOf(event), { says: 'ended', deploymentId }];
+  if (isOneOf(DAEMON_START_EVENT.names))
+    return [daemonOf(event), { says: 'start-impaired', instance, reason: reason ? clip(reason, 600) : undefined }];
+  if (event['detail-type'] === INSTANCE_HEALTH_EVENT.detailType)
+    return [instancesOf(event), { says: 'impaired', instance }];
+  throw new MalformedEventError(
+    `${clip(eventName ?? 'An event with no eventName', 100)} is none that the watchdog acts on.`,
+  );
+}
+
 export async function readTrigger(source: EcsSource, input: unknown, now: number): Promise<Trigger> {
   const named = NamedSubject.safeParse(input);
-  const subject = named.success ? parseSubjectKey(named.data.subject) : undefined;
-  if (subject) return { subject, nudge: { receivedAt: now } };
+  const namedSubject = named.success ? parseSubjectKey(named.data.subject) : undefined;
+  if (namedSubject) return { subject: namedSubject, nudge: { receivedAt: now }, fromEcs: false };
 
   const parsed = EcsEvent.safeParse(input);
   if (!parsed.success) {
     const fields = parsed.error.issues.map(({ path }) => path.join('.') || 'the event itself');
     throw new MalformedEventError(`Missing or of the wrong type: ${fields.join(', ')}.`);
   }
-  const { time, resources, detail } = parsed.data;
-  const isOneOf = (names: readonly string[]): boolean => names.includes(detail.eventName);
-  const says = isOneOf(DEPLOYMENT_EVENT.completed)
-    ? 'completed'
-    : isOneOf(DEPLOYMENT_EVENT.failed)
-      ? 'failed'
-      : undefined;
-  if (!says) throw new MalformedEventError(`${detail.eventName} is not the end of a deployment.`);
-
-  const serviceArn = resources.find((each) => parseEcsArn(each)?.kind === 'service');
-  const path = parseEcsArn(serviceArn)?.path ?? [];
-  if (!serviceArn || path.length > 2 || !path.every((part) => ECS_NAME.test(part))) {
-    throw new MalformedEventError('resources holds no ARN of an ECS service.');
-  }
-  const deploymentId = detail.deploymentId?.slice(0, 100);
-  const told = path.length === 2 ? path[0] : shortName(detail.clusterArn ?? '');
-  const cluster = told && ECS_NAME.test(told) ? told : await findCluster(source, serviceArn, deploymentId);
+  const [subject, claim] = await interpret(parsed.data, source);
   // The envelope's time, since `detail.updatedAt` can be minutes before the completion.
-  const at = Math.min(now, Date.parse(time ?? '') || now);
-  return {
-    subject: { type: 'service', cluster, name: shortName(serviceArn) },
-    nudge: { receivedAt: now, event: { at, says, deploymentId } },
-  };
+  const at = Math.min(now, Date.parse(parsed.data.time ?? '') || now);
+  return { subject, nudge: { receivedAt: now, event: claim && { at, ...claim } }, fromEcs: true };
 }

@@ -1,4 +1,4 @@
-import type { Cause } from './causes';
+import type { Cause, Explanation } from './causes';
 import type { Subject } from './subject';
 
 export const ALERT_KINDS = [
@@ -38,14 +38,6 @@ export interface Step {
 export interface Fact {
   readonly label: string;
   readonly text: string;
-}
-
-export interface Explanation {
-  readonly cause: Cause;
-  /** Introduces the quotes, or says why there are none. */
-  readonly evidence: string;
-  /** In ECS's or CloudWatch's own words. */
-  readonly quotes: readonly string[];
 }
 
 /** What an alert says, before any channel gives it a shape. */

@@ -18,7 +18,7 @@ export const CLOSING_REASON: Readonly<Record<Outcome, string>> = {
   deleted: 'It was deleted, so the watch is closed.',
   superseded: 'A newer deployment has ended and has its own watch.',
   'scaled-to-zero': 'The desired count stayed at 0, so the watch is closed.',
-  expired: 'The watch has ended after 30 days and the problem has not. No more messages will come.',
+  expired: 'The watch has ended and the problem has not. ',
 };
 
 export function openedEntry({
@@ -26,12 +26,15 @@ export function openedEntry({
   completedAt,
   deploymentId,
   result,
+  rolloutStatus,
   early,
   adopted,
 }: WatchRecord): TimelineEntry {
   const what = result
     ? `Deployment ${deploymentId} ${result.replace('-', ' ')}${early && result === 'succeeded' ? ' early' : ''}`
-    : 'An episode began';
+    : rolloutStatus
+      ? `Rollout ${deploymentId} was stopped`
+      : 'An episode began';
   return { watchId, at: completedAt, entry: 'opened', text: `${what}${adopted ? ' (adopted later)' : ''}.` };
 }
 

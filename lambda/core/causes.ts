@@ -1,3 +1,5 @@
+import { some } from './words';
+
 export const CAUSES = [
   'capacity',
   'placement',
@@ -54,7 +56,7 @@ export interface Stop {
 
 const BLAMELESS_CODES = ['SpotInterruption', 'TerminationNotice', 'UserInitiated', 'InfrastructureHealth'];
 const BLAMELESS_REASONS =
-  /scaling activity initiated by|spot task was interrupted|ECS is performing maintenance|host EC2 \(instance|task stopped by user|instance is in DRAINING|container instance (deregistration|draining)|availability.zone rebalancing|capacity is unavailable/i;
+  /scaling activity initiated by|spot task was interrupted|ECS is performing maintenance|host EC2 \(instance|task stopped by user|DRAINING state|instance (is (in )?)?(deregistration|draining)|daemon (deployment|rollout|update)|availability.zone rebalancing|capacity is unavailable/i;
 
 const FAULTS: Table<Cause> = [
   [/OutOfMemory/i, 'out-of-memory'],
@@ -93,4 +95,36 @@ export function describeStop({ code, reason, containers }: Stop): string[] {
     return `container ${name}:${exit}${why ? ` ${why}` : ''}`;
   });
   return [reason ?? code, ...exits].filter((line) => line !== undefined);
+}
+
+export interface Explanation {
+  readonly cause: Cause;
+  /** Introduces the quotes, or says why there are none. */
+  readonly evidence: string;
+  /** In ECS's or CloudWatch's own words. */
+  readonly quotes: readonly string[];
+}
+
+/** Of a deployment that an alarm ended, the alarm is the explanation. */
+export function explainAlarm({
+  alarmStatus,
+  triggeredAlarms,
+  reasons,
+}: {
+  alarmStatus?: string;
+  triggeredAlarms: readonly string[];
+  reasons: readonly string[];
+}): Explanation | undefined {
+  if (alarmStatus !== 'TRIGGERED' && triggeredAlarms.length === 0) return undefined;
+  return {
+    cause: 'alarm',
+    evidence: triggeredAlarms.length > 0 ? `Tripped by ${some(triggeredAlarms, 5)}:` : 'A rollback alarm tripped:',
+    quotes: reasons,
+  };
+}
+
+/** Adds ECS's reasons for ending a deployment to what its tasks showed, or lets them speak where those showed nothing. */
+export function explainByReasons(found: Explanation, reasons: readonly string[]): Explanation {
+  if (found.cause !== 'unknown' || reasons.length === 0) return { ...found, quotes: [...found.quotes, ...reasons] };
+  return { cause: causeOfFault(reasons.join('\n')) ?? 'unknown', evidence: 'ECS says:', quotes: reasons };
 }

@@ -12,7 +12,7 @@ import {
 } from './audit';
 import { blind, noteReads } from './blind';
 import { type JudgeSettings, type Policy, policyOf } from './policy';
-import { known } from './read';
+import { known, type ReadFailure } from './read';
 import type { Check, Observation, SubjectRules } from './rules';
 import { Clock, DAY, iso, MINUTE, SECOND } from './time';
 import type { Outcome, SubjectState, TimelineEntry, Watch, WatchRecord } from './watch';
@@ -27,6 +27,7 @@ export type Effect =
 export interface Judgement<W extends Watch = Watch, M = unknown> {
   readonly state: SubjectState<W, M>;
   readonly effects: readonly Effect[];
+  readonly failedReads: readonly ReadFailure[];
   /** Absent when nothing is left to watch. */
   readonly nextCheckAt?: number;
 }
@@ -73,6 +74,7 @@ export function judge<W extends Watch, M, O extends Observation>(
       scope,
     );
   });
+  if (policy.off) state.nudges = [];
   dropStaleNudges(check);
 
   const finished = state.watches.length === 0 && state.nudges.length === 0;
@@ -85,10 +87,11 @@ export function judge<W extends Watch, M, O extends Observation>(
     ...blindness.flatMap((change) => alertEffects({ ...change, message: { ...change.message, watchId: newestId } })),
   );
 
-  if (!finished) return { state, effects, nextCheckAt: nextCheckAt(rules, check) };
+  const failedReads = Object.values(state.failingReads);
+  if (!finished) return { state, effects, failedReads, nextCheckAt: nextCheckAt(rules, check) };
   state.failingReads = {};
   state.missingSince = undefined;
-  return { state, effects };
+  return { state, effects, failedReads };
 }
 
 function judgeWatch<W extends Watch, M, O extends Observation>(
@@ -100,8 +103,8 @@ function judgeWatch<W extends Watch, M, O extends Observation>(
 ): Effect[] {
   const { state, clock } = check;
   const scope = { ...subjectScope, watch };
-  const { findings, settled, newCounts, outcome: ruled } = rules.assess(watch, check);
-  const expired = clock.reached(watch.openedAt + WATCH_LIFETIME);
+  const { findings, settled, counts, outcome: ruled } = rules.assess(watch, check);
+  const expired = scope.policy.off || clock.reached(watch.openedAt + WATCH_LIFETIME);
   const forced = isLongMissing(check) ? 'deleted' : ruled;
   const converges =
     settled && watch.alerts.open.every(({ kind }) => findings.some((each) => each.kind === kind && each.cleared));
@@ -112,9 +115,11 @@ function judgeWatch<W extends Watch, M, O extends Observation>(
   if (outcome) state.watches = state.watches.filter((other) => other !== watch);
 
   const record = recordOf(rules, watch, state, scope.policy, outcome && { outcome, at: clock.now });
+  const countsChanged = counts && JSON.stringify(counts) !== JSON.stringify(watch.logged);
+  if (countsChanged) watch.logged = counts;
   const entries = [
     ...(before ? [] : [openedEntry(record)]),
-    ...(newCounts ? [countsEntry(watch.id, newCounts, clock.now)] : []),
+    ...(countsChanged ? [countsEntry(watch.id, counts, clock.now)] : []),
     ...progressEntries(before, record),
   ];
   const changed = JSON.stringify(before) !== JSON.stringify(record);

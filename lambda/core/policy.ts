@@ -1,5 +1,5 @@
 import type { RuntimeSettings } from './settings/runtime';
-import { includesSubject } from './settings/scope';
+import { includesSubject, isTypeOn } from './settings/scope';
 import { readTags } from './settings/tags';
 import type { Timing } from './settings/timing';
 import type { SubjectState } from './watch';
@@ -11,6 +11,8 @@ export interface Policy {
   readonly timing: Timing;
   /** No watch opens, and those that are open are muted. */
   readonly ignored: boolean;
+  /** Its kind is switched off, and the permissions to read it are gone, so open watches expire at once. */
+  readonly off: boolean;
   readonly muteUntil?: number;
   readonly team?: string;
   readonly ignoredTags: readonly string[];
@@ -25,6 +27,7 @@ export function policyOf(
   return {
     timing: { ...timing, ...overrides },
     ignored: ignore || !includesSubject(scope, subject),
+    off: !isTypeOn(scope, subject.type),
     muteUntil,
     team,
     ignoredTags,

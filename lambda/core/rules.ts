@@ -2,7 +2,7 @@ import type { Finding } from './alert';
 import type { Read } from './read';
 import type { Tags } from './settings/tags';
 import type { Timing } from './settings/timing';
-import type { Clock } from './time';
+import { type Clock, HOUR, MINUTE, SECOND } from './time';
 import type { Counts, Outcome, RecordDetails, SubjectState, Watch } from './watch';
 
 /** One check of one subject. Rules may change `state`, which is the judge's own copy. */
@@ -20,8 +20,8 @@ export interface Assessment {
   readonly outcome?: Exclude<Outcome, 'converged' | 'expired'>;
   /** Nothing is left to wait for: the watch converges once no alert is open. */
   readonly settled: boolean;
-  /** Given when they differ from the last check's. */
-  readonly newCounts?: Counts;
+  /** As last known. A change goes on the timeline. */
+  readonly counts?: Counts;
 }
 
 /** Reads by name. `subject` is the one without which no other is tried; its value is `undefined` for "not found". */
@@ -37,4 +37,17 @@ export interface SubjectRules<W extends Watch, M, O extends Observation> {
   /** How long the watch can go without a check, deadlines aside. */
   cadence(watch: W, now: number): number;
   record(watch: W, closedAt: number | undefined): RecordDetails;
+}
+
+/** A deleted subject's name can be used again, so one that is younger than its watch knew it is another. */
+export function isDeleted(
+  { deleted, createdAt = 0 }: { deleted: boolean; createdAt?: number },
+  knownCreatedAt: number = Infinity,
+): boolean {
+  return deleted || createdAt > knownCreatedAt;
+}
+
+/** The cadence of a watch that has no stages: close in its first hour, and slower after. */
+export function whileOpen({ openedAt }: Watch, now: number): number {
+  return now - openedAt < HOUR ? 55 * SECOND : 5 * MINUTE;
 }

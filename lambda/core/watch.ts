@@ -17,17 +17,24 @@ export interface Watch {
   /** When the deployment ended, or the episode began. */
   readonly completedAt: number;
   readonly alerts: AlertBook;
+  /** As last written to the timeline. */
+  logged?: Counts;
 }
 
-/** A reason to look: an event from ECS, or the sweep. Only reads decide anything. */
+/** What an event says has happened. `ended` is a daemon's rollout, however it went. */
+export interface Claim {
+  readonly at: number;
+  readonly says: 'completed' | 'failed' | 'ended' | 'start-impaired' | 'impaired';
+  readonly deploymentId?: string;
+  readonly instance?: string;
+  readonly reason?: string;
+}
+
+/** A reason to look: an event from ECS, or the sweep. */
 export interface Nudge {
   readonly receivedAt: number;
   /** What the event claims. The loop keeps looking until reads confirm it, for a few minutes. */
-  readonly event?: {
-    readonly at: number;
-    readonly says: 'completed' | 'failed';
-    readonly deploymentId?: string;
-  };
+  readonly event?: Claim;
 }
 
 export interface FailingRead extends ReadFailure {
@@ -104,6 +111,10 @@ export interface RecordDetails {
   readonly alarmsProtected?: boolean;
   readonly target?: RevisionRecord;
   readonly sources?: readonly RevisionRecord[];
+  readonly controller?: string;
+  readonly critical?: boolean;
+  readonly rolloutStatus?: string;
+  readonly instances?: readonly string[];
 }
 
 export interface Counts {

@@ -39,3 +39,9 @@ export function some(names: readonly string[], most: number, total: number = nam
 export function shortName(arn: string): string {
   return arn.slice(arn.lastIndexOf('/') + 1);
 }
+
+/** One line for each that is shown, and one for how many are not. */
+export function listFacts(label: string, shown: readonly string[], total: number): { label: string; text: string }[] {
+  const rest = shown.length > 0 && total > shown.length ? [`and ${total - shown.length} more`] : [];
+  return [...shown, ...rest].map((text) => ({ label, text }));
+}

@@ -8,6 +8,7 @@ import { SharedItem } from '../aws/shared-item';
 import { openTable } from '../aws/table';
 import { ENV, METRIC } from '../core/names';
 import { deliveryEntry } from '../core/outbox';
+import { subjectKey } from '../core/subject';
 import { SECOND } from '../core/time';
 import { amazonQ } from '../notify/chat/amazon-q';
 import type { Destination, DestinationName } from '../notify/chat/destination';
@@ -102,6 +103,7 @@ async function deadLetter(
     destination: name,
     alerts: alerts.length,
     alertId: alerts[0]?.alertId,
+    subject: alerts[0] && subjectKey(alerts[0].subject),
   });
   measure(METRIC.undelivered, Math.max(1, alerts.length));
   for (const [index, alert] of alerts.entries()) {

@@ -15,7 +15,7 @@ import { parseSubjectKey, type Subject } from '../core/subject';
 import { earliest, MINUTE, SECOND } from '../core/time';
 import { channelsFor } from './channels';
 import { drain } from './drain';
-import { required, runtimeSettings } from './environment';
+import { arnPrefix, required, runtimeSettings } from './environment';
 import { type CheckRequest, finished, type LoopPayload } from './payload';
 import { examine } from './subjects';
 import { logger, reportEffects } from './telemetry';
@@ -83,8 +83,8 @@ async function turn(loop: LoopState, me: string, reader: Reader, startedAt: numb
   const { subject } = loop.state;
   const channels = channelsFor(subject, table);
   const { state, effects, nextCheckAt }: Judgement = hasWork(loop)
-    ? await examine({ ecs, cloudWatch, reader }, loop.state, settings)
-    : { state: loop.state, effects: [] };
+    ? await examine({ ecs, cloudWatch, reader, arnPrefix: arnPrefix() }, loop.state, settings)
+    : { state: loop.state, effects: [], failedReads: [] };
 
   const judged = {
     ...loop,

@@ -17,3 +17,8 @@ export function site(): Site {
   const [, partition = 'aws', , region = '', account = ''] = required(ENV.topic).split(':');
   return { partition, region, account, runbookUrl: runtimeSettings().runbookUrl };
 }
+
+export function arnPrefix(): string {
+  const { partition, region, account } = site();
+  return `arn:${partition}:ecs:${region}:${account}:`;
+}

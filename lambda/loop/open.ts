@@ -25,10 +25,10 @@ export async function open(request: OpenRequest): Promise<LoopPayload> {
   if ('undeliverable' in request)
     return setAside(request.undeliverable, 'Open kept failing. Its last error is under "error".');
   try {
-    const { subject, nudge } = await readTrigger({ ecs, reader: new Reader() }, request.input, Date.now());
+    const { subject, nudge, fromEcs } = await readTrigger({ ecs, reader: new Reader() }, request.input, Date.now());
     logger.appendKeys({ subject: subjectKey(subject) });
     // A loop that is handed over still has watches to close, whatever the scope has become.
-    if (nudge.event && !includesSubject(scope, subject)) return finished(subjectKey(subject), 0);
+    if (fromEcs && !includesSubject(scope, subject)) return finished(subjectKey(subject), 0);
     await store.update(subject, (loop) => takeOver(loop, request.executionId, nudge));
     logger.info('Took over the subject', { event: nudge.event });
     return { subject: subjectKey(subject), checks: 0, finished: false, waitSeconds: 0 };

@@ -1,6 +1,7 @@
 /** Takes one destination's messages from the chat queue to Slack: in order, once, and as digests in a storm. */
 
 import { sleep } from '../aws/reader';
+import { subjectKey } from '../core/subject';
 import { clamp, DAY, earliest, HOUR, MINUTE, SECOND } from '../core/time';
 import { stableId } from '../notify/alert-channel';
 import { DeliveryError, type Destination } from '../notify/chat/destination';
@@ -52,6 +53,11 @@ const MOST_HANDLED = 100;
 
 function alertsOf(envelope: Envelope): readonly DigestEntry[] {
   return 'message' in envelope ? [entryOf(envelope.message)] : envelope.digest;
+}
+
+function subjectOf(envelope: Envelope): string | undefined {
+  const [first] = alertsOf(envelope);
+  return first && subjectKey(first.subject);
 }
 
 export class Relay {
@@ -152,7 +158,7 @@ export class Relay {
 
   private async report(error: DeliveryError, name: string, envelope: Envelope): Promise<void> {
     const lane = this.lane(name);
-    logger.error('Slack cannot be posted to', { lane: name, reason: error.message });
+    logger.error('Slack cannot be posted to', { lane: name, reason: error.message, subject: subjectOf(envelope) });
     if (Date.now() - lane.reportedAt < REPORT_EVERY) return;
     try {
       await this.ports.report(error, name, alertsOf(envelope));
@@ -164,7 +170,7 @@ export class Relay {
 
   /** Slow enough that the queue's 1,000 receives last the 24 hours. */
   private async backOff(error: unknown, queued: Queued | undefined): Promise<number> {
-    logger.warn('Delivery failed and will be tried again', { error });
+    logger.warn('Delivery failed and will be tried again', { error, subject: queued && subjectOf(queued.envelope) });
     const known = error instanceof DeliveryError ? error : undefined;
     if (known?.condition === 'misconfigured' && queued) await this.report(known, 'default', queued.envelope);
     const age = Date.now() - (queued?.sentAt ?? 0);

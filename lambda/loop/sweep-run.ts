@@ -1,4 +1,4 @@
-import type { EcsSource } from '../aws/sources';
+import type { AccountSource } from '../aws/sources';
 import type { StateStore } from '../aws/state-store';
 import type { LoopState } from '../core/loop-state';
 import { SWEEP_EVERY_MINUTES } from '../core/names';
@@ -8,7 +8,7 @@ import { MINUTE } from '../core/time';
 
 /** What one run of the sweep lends to each kind of subject. */
 export interface SweepRun {
-  readonly source: EcsSource;
+  readonly source: AccountSource;
   readonly store: StateStore;
   readonly settings: RuntimeSettings;
   /** Starts the subject's loop. */

@@ -7,7 +7,8 @@ import { policyOf } from '../core/policy';
 import type { Service } from '../core/service/observation';
 import type { ServiceState } from '../core/service/state';
 import { mayHaveEnded, sweepVerdict } from '../core/service/sweep';
-import { includesSubject } from '../core/settings/scope';
+import { usesTaskSets } from '../core/service/task-sets';
+import { includesSubject, isOn } from '../core/settings/scope';
 import { type Subject, subjectKey } from '../core/subject';
 import { looksSoon, type SweepRun } from './sweep-run';
 
@@ -16,6 +17,7 @@ export async function sweepServices(
   cluster: string,
   token: string | undefined,
 ): Promise<string | undefined> {
+  if (!isOn(run.settings.scope, 'services')) return undefined;
   const { names, next } = await listServices(run.source, cluster, token);
   const subjectOf = (name: string): Subject => ({ type: 'service', cluster, name });
   const wanted = names.filter((name) => includesSubject(run.settings.scope, subjectOf(name)));
@@ -36,6 +38,7 @@ async function sweepService(run: SweepRun, loop: LoopState, service: Service): P
   const state = loop.state as ServiceState;
   if (service.deleted || looksSoon(loop, now) || policyOf({ ...state, tags: service.tags }, run.settings).ignored)
     return;
+  if (usesTaskSets(service) && !isOn(run.settings.scope, 'taskSets')) return;
   const briefs = mayHaveEnded(state, service, now)
     ? await listDeployments(run.source, state.subject, state.memory?.listAfter)
     : undefined;

@@ -13,7 +13,8 @@ import { includesCluster } from '../core/settings/scope';
 import { parseSubjectKey, type Subject, subjectKey } from '../core/subject';
 import { SWEEP_ITEM, type SweepPosition, type SweepProgress } from '../core/sweep-progress';
 import { MINUTE, SECOND } from '../core/time';
-import { required, runtimeSettings } from './environment';
+import { arnPrefix, required, runtimeSettings } from './environment';
+import { sweepDaemons, sweepInstances } from './sweep-hosts';
 import type { PageSweeper, SweepRun } from './sweep-run';
 import { sweepServices } from './sweep-services';
 import { logger, measure } from './telemetry';
@@ -24,7 +25,7 @@ const LAST_PAGE_STARTS_BY = (SWEEP_TIMEOUT_SECONDS - 60) * SECOND;
 /** With the loops' four checks a second, this leaves a third of ECS's 20 calls a second to everyone else. */
 const CALLS_A_SECOND = 8;
 
-const SWEEPERS: readonly PageSweeper[] = [sweepServices];
+const SWEEPERS: readonly PageSweeper[] = [sweepServices, sweepDaemons, sweepInstances];
 
 const settings = runtimeSettings();
 const ecs = new ECSClient(CLIENT_CONFIG);
@@ -37,7 +38,7 @@ export async function sweep(): Promise<void> {
   const startedAt = Date.now();
   const failures: string[] = [];
   const run: SweepRun = {
-    source: { ecs, reader: new Reader(Infinity, CALLS_A_SECOND) },
+    source: { ecs, reader: new Reader(Infinity, CALLS_A_SECOND), arnPrefix: arnPrefix() },
     store: new StateStore(table),
     settings,
     async look(subject: Subject): Promise<void> {

@@ -4,70 +4,39 @@ import {
   ListServiceDeploymentsCommand,
   type ServiceDeployment,
   type ServiceDeploymentBrief,
-  type ServiceDeploymentStatus,
   type ServiceRevisionSummary,
 } from '@aws-sdk/client-ecs';
+import type { DeploymentSummary } from '../../core/ledger';
 import { recordsToDescribe } from '../../core/service/history';
-import type {
-  DeploymentHistory,
-  DeploymentSummary,
-  EndedDeployment,
-  FrozenRevision,
-} from '../../core/service/observation';
+import type { DeploymentHistory, EndedDeployment, FrozenRevision } from '../../core/service/observation';
 import type { ServiceMemory } from '../../core/service/state';
 import type { Subject } from '../../core/subject';
-import type { Result } from '../../core/watch';
-import { clip } from '../../core/words';
 import { deploymentIdOf } from '../arn';
-import { ReadError } from '../reader';
+import { endOf, PHASE, reasonsOf, resultOf, toSummary } from '../deployment-record';
+import { ifAbsent } from '../reader';
 import type { EcsSource } from '../sources';
 import { alarmNamesOf, criteriaOf } from './describe';
 
-/** Exhaustive, so that a status added to the SDK fails the build. `ROLLBACK_REQUESTED` can still end as `SUCCESSFUL`. */
-export const PHASE: Readonly<Record<ServiceDeploymentStatus, DeploymentSummary['phase']>> = {
-  PENDING: 'ongoing',
-  IN_PROGRESS: 'ongoing',
-  STOP_REQUESTED: 'ongoing',
-  ROLLBACK_REQUESTED: 'ongoing',
-  ROLLBACK_IN_PROGRESS: 'ongoing',
-  SUCCESSFUL: 'succeeded',
-  STOPPED: 'unsuccessful',
-  ROLLBACK_SUCCESSFUL: 'unsuccessful',
-  ROLLBACK_FAILED: 'unsuccessful',
-};
-
 /** Where ECS keeps no records, there are none to list. */
-export async function listDeployments(
+export function listDeployments(
   { ecs, reader }: EcsSource,
   { cluster, name }: Subject,
   after?: number,
 ): Promise<ServiceDeploymentBrief[]> {
   const createdAt = after === undefined ? undefined : { after: new Date(after) };
-  try {
-    return await reader.pages('ecs:ListServiceDeployments', async (nextToken) => {
+  return reader
+    .pages('ecs:ListServiceDeployments', async (nextToken) => {
       const reply = await ecs.send(
         new ListServiceDeploymentsCommand({ cluster, service: name, createdAt, maxResults: 100, nextToken }),
       );
       return [reply.serviceDeployments, reply.nextToken];
-    });
-  } catch (error) {
-    if (error instanceof ReadError && (error.isNotFound || error.isUnsupported)) return [];
-    throw error;
-  }
+    })
+    .catch(ifAbsent([]));
 }
 
 export function toSummaries(briefs: readonly ServiceDeploymentBrief[]): DeploymentSummary[] {
-  return briefs.flatMap(
-    ({ serviceDeploymentArn: arn, status, createdAt, startedAt, finishedAt, targetServiceRevisionArn }) => {
-      if (!arn || !status) return [];
-      return {
-        arn,
-        phase: PHASE[status] ?? 'ongoing',
-        createdAt: (createdAt ?? startedAt)?.getTime(),
-        finishedAt: finishedAt?.getTime(),
-        attemptedId: deploymentIdOf(targetServiceRevisionArn),
-      };
-    },
+  return briefs.flatMap((brief) =>
+    toSummary(brief.serviceDeploymentArn, deploymentIdOf(brief.targetServiceRevisionArn), brief),
   );
 }
 
@@ -100,26 +69,6 @@ export async function readHistory(
   return { listed, ended };
 }
 
-function resultOf({
-  status,
-  statusReason = '',
-  deploymentCircuitBreaker,
-  alarms,
-}: ServiceDeployment): Result | undefined {
-  if (status === 'SUCCESSFUL') return 'succeeded';
-  if (status === 'ROLLBACK_SUCCESSFUL') return 'rolled-back';
-  const triggered = [deploymentCircuitBreaker?.status, alarms?.status].includes('TRIGGERED');
-  const saidToFail = /circuit breaker|alarm|digest/i.test(statusReason);
-  return status === 'ROLLBACK_FAILED' || triggered || saidToFail ? 'failed' : undefined;
-}
-
-/** A rollback's record may carry the time at which the failed deployment stopped, which is not when the rollback ended. */
-function endOf({ finishedAt, stoppedAt, updatedAt, rollback, status }: ServiceDeployment, now: number): number {
-  const times = [finishedAt, stoppedAt, updatedAt].flatMap((time) => time?.getTime() ?? []);
-  const rollbackBegan = status?.startsWith('ROLLBACK') ? rollback?.startedAt?.getTime() : undefined;
-  return Math.min(now, times.find((time) => time > (rollbackBegan ?? 0)) ?? times[0] ?? now);
-}
-
 function frozen({
   arn,
   requestedTaskCount,
@@ -132,7 +81,7 @@ function frozen({
 
 function toEnded(record: ServiceDeployment, now: number): EndedDeployment {
   const { rollback, alarms, deploymentConfiguration: configuration } = record;
-  const result = resultOf(record);
+  const result = resultOf(record, record.deploymentCircuitBreaker?.status);
   const [attempted] = frozen(record.targetServiceRevision ?? {});
   const sources = (record.sourceServiceRevisions ?? []).flatMap(frozen);
   // A rollback's frozen counts are the failed deployment's, so only the identities are taken from them.
@@ -157,9 +106,7 @@ function toEnded(record: ServiceDeployment, now: number): EndedDeployment {
         ? alarms.alarmNames
         : alarmNamesOf(configuration),
     triggeredAlarms: alarms?.triggeredAlarmNames ?? [],
-    reasons: [...new Set([record.statusReason, rollback?.reason])].flatMap((reason) =>
-      reason ? [clip(reason, 600)] : [],
-    ),
+    reasons: reasonsOf(record),
   };
 }
 

@@ -79,20 +79,50 @@ function revisionsOf({ deployments = [], currentServiceRevisions = [] }: EcsServ
   ];
 }
 
+function hostProvidersOf({ launchType, capacityProviderStrategy = [] }: EcsService): string[] | undefined {
+  const names = capacityProviderStrategy.flatMap(({ capacityProvider }) => capacityProvider ?? []);
+  const onFargate = names.length > 0 ? names.every((name) => name.startsWith('FARGATE')) : launchType === 'FARGATE';
+  return onFargate ? undefined : names;
+}
+
 export function toService(service: EcsService): Service {
   const { deployments = [], events = [], deploymentConfiguration, status } = service;
-  const primary = deployments.find((each) => each.status === 'PRIMARY') ?? deployments.find((each) => !each.status);
-  const revisions = revisionsOf(service).map((each) =>
-    each.id === primary?.id ? { ...each, taskDefinition: each.taskDefinition ?? service.taskDefinition } : each,
+  const { taskSets = [] } = service;
+  // A service's controller can be changed in place, so it may show what the former one left beside its own.
+  const controller =
+    service.deploymentController?.type ?? (taskSets.length > 0 && deployments.length === 0 ? 'EXTERNAL' : 'ECS');
+  const primarySet = controller === 'ECS' ? undefined : taskSets.find((each) => each.status === 'PRIMARY');
+  const primaryDeployment =
+    controller === 'ECS'
+      ? (deployments.find((each) => each.status === 'PRIMARY') ?? deployments.find((each) => !each.status))
+      : undefined;
+  const primary = primarySet ?? primaryDeployment;
+  const sets = taskSets.flatMap((set) =>
+    set.id
+      ? [
+          {
+            ...toRevision({ ...set, id: set.id }),
+            activeSet: controller !== 'ECS' && set.status !== 'PRIMARY' && set.status !== 'DRAINING',
+          },
+        ]
+      : [],
   );
+  const all = controller === 'ECS' ? [...revisionsOf(service), ...sets] : [...sets, ...revisionsOf(service)];
+  const revisions = all
+    .filter((each, index) => all.findIndex(({ id }) => id === each.id) === index)
+    .map((each) =>
+      each.id === primary?.id ? { ...each, taskDefinition: each.taskDefinition ?? service.taskDefinition } : each,
+    );
   return {
+    controller,
+    hostProviders: hostProvidersOf(service),
     createdAt: service.createdAt?.getTime(),
     deleted: status === 'DRAINING' || status === 'INACTIVE',
     tags: Object.fromEntries(
       (service.tags ?? []).flatMap(({ key, value = '' }) => (key && isWatchdogTag(key) ? [[key, value]] : [])),
     ),
     // A deployment's own desired count can lag the service's.
-    desired: service.desiredCount ?? primary?.desiredCount,
+    desired: primarySet?.computedDesiredCount ?? service.desiredCount ?? primaryDeployment?.desiredCount,
     primary: revisions.find(({ id }) => id === primary?.id),
     revisions,
     criteria: criteriaOf(deploymentConfiguration),

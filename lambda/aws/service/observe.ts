@@ -1,4 +1,5 @@
 import type { Task as EcsTask } from '@aws-sdk/client-ecs';
+import type { JudgeSettings } from '../../core/policy';
 import { known } from '../../core/read';
 import { memoryOf } from '../../core/service/history';
 import type { Service, ServiceObservation, Task } from '../../core/service/observation';
@@ -8,9 +9,12 @@ import {
   needsHistory,
   revisionsToDescribe,
   tasksToAskProtectionOf,
+  unexplainedShortfallSince,
 } from '../../core/service/reads';
 import type { ServiceState } from '../../core/service/state';
+import { isOn } from '../../core/settings/scope';
 import { readAlarms } from '../alarms';
+import { findRollout } from '../daemon/rollouts';
 import { attempt, ifNotFound } from '../reader';
 import type { Sources } from '../sources';
 import { readProtection, readTasks } from '../tasks';
@@ -19,7 +23,12 @@ import { describeServices, toService } from './describe';
 import { hasHealthCheck } from './health-check';
 
 /** Reads what the service's judge needs. Only the first read's failure keeps another from being made. */
-export async function observeService(sources: Sources, state: ServiceState, now: number): Promise<ServiceObservation> {
+export async function observeService(
+  sources: Sources,
+  state: ServiceState,
+  now: number,
+  { scope }: JudgeSettings,
+): Promise<ServiceObservation> {
   const { cluster, name } = state.subject;
   const subject = await attempt(
     describeServices(sources, cluster, [name]).then(([found]) => found && toService(found)),
@@ -36,7 +45,7 @@ export async function observeService(sources: Sources, state: ServiceState, now:
   const [alarms, revisions, healthChecked, tasks] = await Promise.all([
     alarmNames.length > 0 ? attempt(readAlarms(sources, alarmNames)) : undefined,
     revisionArns.length > 0 ? attempt(readRevisions(sources, revisionArns).catch(ifNotFound({}))) : undefined,
-    needsHealthCheckLookup(state, service)
+    needsHealthCheckLookup(state, service, ended)
       ? attempt(hasHealthCheck(sources, service.primary?.taskDefinition))
       : undefined,
     attempt(
@@ -50,12 +59,26 @@ export async function observeService(sources: Sources, state: ServiceState, now:
   const leftovers = tasksToAskProtectionOf(state, service, known(tasks) ?? [], ended).map(({ id }) => id);
   // While the tasks cannot be read, nothing says that protection can.
   const protection = tasks.ok ? await attempt(readProtection(sources, cluster, leftovers, now)) : undefined;
-  return { subject, history, alarms, revisions, healthChecked, tasks, protection };
+  const shortSince = unexplainedShortfallSince(state, now);
+  const rollout =
+    shortSince !== undefined && service.hostProviders && isOn(scope, 'daemons')
+      ? await attempt(findRollout(sources, `${sources.arnPrefix}cluster/${cluster}`, service.hostProviders, shortSince))
+      : undefined;
+  return {
+    subject,
+    history,
+    alarms,
+    revisions,
+    healthChecked,
+    tasks,
+    protection,
+    daemonRollout: rollout?.ok ? rollout : undefined,
+  };
 }
 
 /** A task's `startedBy` is its deployment id. Without one, it is the newest revision that could have started it. */
 function revisionOf({ startedBy, taskDefinitionArn, createdAt }: EcsTask, { revisions }: Service): string | undefined {
-  if (startedBy) return startedBy;
+  if (startedBy?.startsWith('ecs-svc/') || revisions.some(({ id }) => id === startedBy)) return startedBy;
   return revisions
     .filter((each) => !taskDefinitionArn || (each.taskDefinition ?? taskDefinitionArn) === taskDefinitionArn)
     .filter((each) => !createdAt || (each.createdAt ?? 0) <= createdAt.getTime())

@@ -3,7 +3,7 @@
 import type { AwsCommand, Fact, Step } from '../alert';
 import type { Cause } from '../causes';
 import type { Subject } from '../subject';
-import { lasting, moment, shortName, some } from '../words';
+import { lasting, listFacts, moment, shortName, some } from '../words';
 import { wasEarly } from './record';
 import type { LeftoverTask, ServiceCheck, ServiceWatch, WatchedRevision } from './state';
 
@@ -38,16 +38,18 @@ export function taskFacts(tasks: readonly LeftoverTask[], total: number): Fact[]
       return task.protectedUntil === undefined ? 'protected' : `protected until ${moment(task.protectedUntil)}`;
     return task.protected === false ? 'running, not protected' : 'running';
   };
-  const facts = tasks.map((task) => ({ label: 'Task', text: `${task.id}  ${statusOf(task)}` }));
-  return total > tasks.length && tasks.length > 0
-    ? [...facts, { label: 'Task', text: `and ${total - tasks.length} more` }]
-    : facts;
+  return listFacts(
+    'Task',
+    tasks.map((task) => `${task.id}  ${statusOf(task)}`),
+    total,
+  );
 }
 
 /** "The deployment succeeded early 12 minutes ago (90% rule)". */
 export function howItEnded(watch: ServiceWatch, now: number): string {
   const ago = `${lasting(now - watch.completedAt)} ago`;
   if (watch.result === 'rolled-back') return `The rollback ended ${ago}`;
+  if (watch.deployment.controller) return `The task set was first seen PRIMARY ${ago}`;
   if (!wasEarly(watch)) return `The deployment ${watch.result} ${ago}`;
   const { healthyPercent = 100, cleanup } = watch.deployment.criteria ?? {};
   const rules = [
@@ -113,7 +115,7 @@ export function releaseTasks({ cluster }: Subject, tasks: readonly LeftoverTask[
 }
 
 /** Never to a task definition that failed, or that is the one now running. */
-export function goBack({ result, target, source }: ServiceWatch, { state }: ServiceCheck): Step[] {
+export function goBack({ result, target, source, deployment }: ServiceWatch, { state }: ServiceCheck): Step[] {
   const failed = state.memory?.failedTaskDefinitions ?? [];
   const previous = source.revisions.findLast(
     ({ taskDefinition, unproven }) =>
@@ -122,7 +124,8 @@ export function goBack({ result, target, source }: ServiceWatch, { state }: Serv
       taskDefinition !== target.revision.taskDefinition &&
       !failed.includes(taskDefinition),
   );
-  if (result !== 'succeeded' || !previous || !target.revision.taskDefinition) return [];
+  // `update-service` cannot change the task definition of a service that has task sets.
+  if (result !== 'succeeded' || deployment.controller || !previous || !target.revision.taskDefinition) return [];
   const { cluster, name } = state.subject;
   const command: AwsCommand = [
     'ecs',

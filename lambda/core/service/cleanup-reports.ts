@@ -1,6 +1,7 @@
 /** What the alerts about leftover source tasks say. */
 
-import type { AwsCommand, Explanation, Report, Step } from '../alert';
+import type { AwsCommand, Report, Step } from '../alert';
+import type { Explanation } from '../causes';
 import { count, lasting, moment } from '../words';
 import { countFacts, describeService, describeTasks, howItEnded, releaseTasks, remedy, taskFacts } from './advice';
 import type { ServiceCheck, ServiceWatch, SourceTrack } from './state';
@@ -9,7 +10,7 @@ import type { ServiceCheck, ServiceWatch, SourceTrack } from './state';
 export type Overdue = 'stopping' | 'idle' | 'lingering';
 
 function explain(
-  { protectedCount, stopping, running, sample }: SourceTrack,
+  { protectedCount, stopping, running, sample, waiting }: SourceTrack,
   overdue: Overdue | undefined,
 ): Explanation {
   if (overdue === 'stopping' || (running === 0 && stopping > 0)) {
@@ -26,6 +27,7 @@ function explain(
       quotes: [],
     };
   }
+  if (waiting) return { cause: 'unknown', evidence: 'The displaced task set is still ACTIVE.', quotes: [] };
   const idle = sample.some((task) => task.protected === false);
   const evidence = idle
     ? 'ECS has not stopped a task that is neither protected nor stopping.'
@@ -78,8 +80,9 @@ export function cleanupReport(watch: ServiceWatch, check: ServiceCheck, overdue:
   const why: Record<Overdue, string> = {
     stopping: `A source task has been stopping for over ${lasting(timing.stoppingStallAfter)}.`,
     idle: `The source has not shrunk for ${lasting(timing.cleanupStallAfter)}, though nothing protects it.`,
-    lingering:
-      'One grant of task protection lasts 48 hours at most, so a task that is protected for longer is renewing it.',
+    lingering: watch.source.waiting
+      ? "CodeDeploy's termination wait lasts two days at most, so the original task set should be gone."
+      : 'One grant of task protection lasts 48 hours at most, so a task that is protected for longer is renewing it.',
   };
   return {
     headline: `still has ${leftovers(watch)} ${lasting(clock.now - watch.completedAt)} after its deployment`,

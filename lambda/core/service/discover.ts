@@ -1,20 +1,13 @@
 /** Turns deployments that have ended into watches. */
 
+import { type DeploymentSummary, isConfirmed, isRecent, noteListing, remember, supersededAt } from '../ledger';
 import { failed, known } from '../read';
 import { iso, MINUTE } from '../time';
 import { newWatch, type Result } from '../watch';
-import {
-  confirms,
-  hasTasks,
-  isAccountedFor,
-  isRecent,
-  isWorthAdopting,
-  memoryOf,
-  noteListing,
-  remember,
-} from './history';
-import type { DeploymentSummary, EndedDeployment, FrozenRevision, Service } from './observation';
+import { hasTasks, isAccountedFor, isWorthAdopting, memoryOf, noteFingerprint } from './history';
+import type { EndedDeployment, FrozenRevision, Service } from './observation';
 import type { ServiceCheck, ServiceMemory, ServiceWatch } from './state';
+import { displacedSets, primarySetNews, usesTaskSets } from './task-sets';
 
 /** How long a deployment's record is waited for before its counts are watched without it. */
 const RECORD_PATIENCE = { absent: 2 * MINUTE, unreadable: 5 * MINUTE };
@@ -43,22 +36,15 @@ export function discover(check: ServiceCheck): ServiceWatch[] {
   );
   const recordless = observation.history && deploymentWithoutRecord(discovery);
   if (recordless) watches.push(...admit(recordless, true, discovery));
-  if (history) noteListing(memory, history.listed, service, clock.now);
+  if (usesTaskSets(service)) watches.push(...admitPrimarySet(discovery));
+  if (history) {
+    noteFingerprint(memory, service, clock.now);
+  }
+  if (history || usesTaskSets(service)) noteListing(memory, discovery.listed);
 
-  state.nudges = state.nudges.filter((nudge) => !service.deleted && !memory.seen.some((seen) => confirms(seen, nudge)));
+  state.nudges = state.nudges.filter((nudge) => !service.deleted && !isConfirmed(nudge, memory));
   for (const watch of [...state.watches, ...watches]) watch.supersededAt ??= supersededAt(watch, memory);
   return watches;
-}
-
-/** A failed deployment gives way only to a completion. Any other gives way to whatever ends next. */
-function supersededAt(watch: ServiceWatch, { seen }: ServiceMemory): number | undefined {
-  return seen.find(
-    ({ watchId, endedAt, result }) =>
-      watchId !== watch.id &&
-      endedAt > watch.completedAt &&
-      result &&
-      !(result === 'failed' && watch.result === 'failed'),
-  )?.endedAt;
 }
 
 /** Where a record's revision number names none of the service's deployments, the primary's age tells if it is the one. */
@@ -142,6 +128,32 @@ function admit(deployment: EndedDeployment, isNewest: boolean, discovery: Discov
   return [openWatch(watchId, { ...deployment, result, target }, !recent, discovery)];
 }
 
+/** Its success time is when it is first seen `PRIMARY`, since ECS keeps none. */
+function admitPrimarySet(discovery: Discovery): ServiceWatch[] {
+  const { service, memory, check } = discovery;
+  const { now } = check.clock;
+  const { primary, controller } = service;
+  const news = primarySetNews(service, memory, now);
+  if (!primary || !news) return [];
+  const sources = displacedSets(service, memory).map(({ id }) => ({ id }));
+  memory.accountedId = primary.id;
+  if (news === 'note') return [];
+  const watchId = `${primary.id}@${iso(now)}`;
+  const ending = { result: 'succeeded', endedAt: now } as const;
+  remember(memory, { watchId, deploymentId: primary.id, ...ending });
+  const deployment = {
+    ...ending,
+    controller,
+    startedAt: primary.createdAt,
+    target: { id: primary.id },
+    sources,
+    alarmNames: [],
+    triggeredAlarms: [],
+    reasons: [],
+  };
+  return [openWatch(watchId, deployment, news === 'adopt', discovery)];
+}
+
 type Watchable = EndedDeployment & { readonly result: Result; readonly target: FrozenRevision };
 
 function openWatch(
@@ -188,8 +200,14 @@ function openWatch(
 }
 
 /** Frozen counts include unhealthy tasks, so under a lower percentage they can show a shortfall but not rule one out. */
-function wasFullAtSuccess({ result, criteria, target: { running, requested } }: Watchable): boolean | undefined {
+function wasFullAtSuccess({
+  result,
+  criteria,
+  controller,
+  target: { running, requested },
+}: Watchable): boolean | undefined {
   if (result === 'failed') return false;
+  if (controller) return undefined;
   if (running !== undefined && requested !== undefined && running < requested) return false;
   return !criteria || criteria.healthyPercent === 100 ? true : undefined;
 }

@@ -1,12 +1,11 @@
 /** Keeps what explains a target's trouble: its failed tasks and the service's events. */
 
-import type { Explanation } from '../alert';
-import { causeOfEvent, causeOfFault, describeStop, faultOf } from '../causes';
+import { causeOfEvent, describeStop, type Explanation, explainAlarm, explainByReasons, faultOf } from '../causes';
 import { known } from '../read';
 import { MOST_FAILURES } from '../settings/timing';
 import { MINUTE } from '../time';
-import { count, moment, some } from '../words';
-import type { Service, Task } from './observation';
+import { count, moment } from '../words';
+import type { DaemonRollout, Service, Task } from './observation';
 import type { ServiceCheck, ServiceWatch, TargetTrack } from './state';
 
 export const FAILURE_WINDOW = 30 * MINUTE;
@@ -69,11 +68,19 @@ export const UNEXPLAINED: Explanation = {
   quotes: [],
 };
 
-/** The newest failure, else the newest matching event. A failure from which the target has recovered explains nothing. */
+function explainRollout({ daemon, startedAt, ongoing }: DaemonRollout, quotes: readonly string[]): Explanation {
+  const since = startedAt === undefined ? '' : ` since ${moment(startedAt)}`;
+  const evidence = `A rollout of the daemon ${daemon} ${ongoing ? 'has been' : 'was'} replacing the cluster's instances${since}.`;
+  return { cause: 'daemon-rollout', evidence, quotes };
+}
+
+/** The newest failure, else a daemon rollout, else the newest matching event. A failure from which the target has recovered explains nothing. */
 export function explainShortfall(target: TargetTrack): Explanation {
   const { lastFailure, lastEvent, lastSeenFullAt = 0 } = target;
   const failure = lastFailure && lastFailure.at >= lastSeenFullAt - MINUTE ? explainFailure(target) : undefined;
-  if (failure || !lastEvent) return failure ?? UNEXPLAINED;
+  if (failure) return failure;
+  if (target.daemonRollout) return explainRollout(target.daemonRollout, lastEvent?.quotes ?? []);
+  if (!lastEvent) return UNEXPLAINED;
   const { cause, times, at, quotes } = lastEvent;
   return { cause, evidence: `${count(times, 'service event')}, the last at ${moment(at)}:`, quotes };
 }
@@ -81,13 +88,9 @@ export function explainShortfall(target: TargetTrack): Explanation {
 /** A tripped alarm says why; else the failed revision's own tasks and events; else ECS's reason. */
 export function noteWhyItFailed(watch: ServiceWatch, service: Service, { observation, clock }: ServiceCheck): void {
   if (watch.failure && watch.failure.cause !== 'unknown') return;
-  const { failedId, triggeredAlarms, alarmStatus, reasons, startedAt = 0, endedAt } = watch.deployment;
-  if (alarmStatus === 'TRIGGERED' || triggeredAlarms.length > 0) {
-    const evidence =
-      triggeredAlarms.length > 0 ? `Tripped by ${some(triggeredAlarms, 5)}:` : 'A rollback alarm tripped:';
-    watch.failure = { cause: 'alarm', evidence, quotes: reasons };
-    return;
-  }
+  const { failedId, reasons, startedAt = 0, endedAt } = watch.deployment;
+  watch.failure = explainAlarm(watch.deployment);
+  if (watch.failure) return;
   const tasks = known(observation.tasks) ?? [];
   const track: TargetTrack = { revision: { id: failedId ?? '' }, failures: [] };
   const events = service.events.filter(({ at = endedAt }) => at <= endedAt);
@@ -104,10 +107,5 @@ export function noteWhyItFailed(watch: ServiceWatch, service: Service, { observa
     startedAt,
     clock.now,
   );
-  const found = explainShortfall(track);
-  const said = causeOfFault(reasons.join('\n'));
-  watch.failure =
-    found.cause === 'unknown' && reasons.length > 0
-      ? { cause: said ?? 'unknown', evidence: 'ECS says:', quotes: reasons }
-      : { ...found, quotes: [...found.quotes, ...reasons] };
+  watch.failure = explainByReasons(explainShortfall(track), reasons);
 }

@@ -1,6 +1,7 @@
 /** One function for each alert of a service watch: when it opens, and when it resolves. */
 
 import { type AlertKind, type Finding, isOpen } from '../alert';
+import { deploymentFailed } from '../ledger';
 import { clamp, DAY } from '../time';
 import { count, lasting } from '../words';
 import { ceilingReport, cleanupReport, type Overdue } from './cleanup-reports';
@@ -11,6 +12,7 @@ import type { SourceView } from './source';
 import type { ServiceCheck, ServiceWatch } from './state';
 import type { TargetView } from './target';
 import { alarmReport, deploymentFailedReport, failingReport, gapReport, stallReport } from './target-reports';
+import { TERMINATION_WAIT_LIMIT } from './task-sets';
 
 /** ECS tries a `DEFERRED` cleanup for this long, and then never again. */
 export const CLEANUP_CEILING = 14 * DAY;
@@ -25,12 +27,13 @@ export interface Sight {
 }
 
 export function findingsOf(sight: Sight): Finding[] {
-  if (sight.watch.result === 'failed') return [deploymentFailed(sight)];
+  const failure = deploymentFailed(sight.watch, () => deploymentFailedReport(sight.watch, sight.check));
+  if (sight.watch.result === 'failed') return [failure];
   const aboutTarget = [tasksFailing, alarmInGap, stall, unprotectedGap].map((rule) =>
     unlessSuperseded(rule(sight), sight),
   );
   const aboutSource = [ceilingReached, ceilingNear, cleanupStall].map((rule) => rule(sight));
-  return [deploymentFailed(sight), ...aboutTarget, ...aboutSource];
+  return [failure, ...aboutTarget, ...aboutSource];
 }
 
 function unlessSuperseded(finding: Finding, { watch }: Sight): Finding {
@@ -43,22 +46,10 @@ function isFullyJudged({ watch, target }: Sight): boolean {
   return !watch.adopted && !target.displaced;
 }
 
-function deploymentFailed({ watch, check }: Sight): Finding {
-  const rolledBack = watch.result === 'rolled-back';
-  return {
-    kind: 'deployment-failed',
-    severity: rolledBack ? 'warning' : 'critical',
-    notice: rolledBack,
-    holds: rolledBack ? !watch.adopted : watch.result === 'failed',
-    cleared:
-      watch.result === 'failed' && watch.supersededAt !== undefined ? 'A later deployment has completed.' : undefined,
-    report: () => deploymentFailedReport(watch, check),
-  };
-}
-
 function unprotectedGap(sight: Sight): Finding {
   const { watch, check, target } = sight;
-  const neverFull = watch.target.firstFullAt === undefined && target.level === 'short';
+  // A task set never had ECS's monitors behind it, so there is no gap to tell of.
+  const neverFull = !watch.deployment.controller && watch.target.firstFullAt === undefined && target.level === 'short';
   return {
     kind: 'unprotected-gap',
     severity: 'info',
@@ -128,9 +119,8 @@ function overdueCleanup({ watch, check: { clock, timing }, source }: Sight): Ove
   if (source.stoppingSince !== undefined && clock.reached(source.stoppingSince + timing.stoppingStallAfter))
     return 'stopping';
   if (source.idleSince !== undefined && clock.reached(source.idleSince + timing.cleanupStallAfter)) return 'idle';
-  return watch.source.running > 0 && clock.reached(watch.completedAt + timing.protectedStallAfter)
-    ? 'lingering'
-    : undefined;
+  const limit = watch.source.waitedUntil === undefined ? timing.protectedStallAfter : TERMINATION_WAIT_LIMIT;
+  return watch.source.running > 0 && clock.reached(watch.completedAt + limit) ? 'lingering' : undefined;
 }
 
 function cleanupStall(sight: Sight): Finding {

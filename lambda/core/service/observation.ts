@@ -1,4 +1,5 @@
 import type { Stop } from '../causes';
+import type { DeploymentSummary } from '../ledger';
 import type { Read } from '../read';
 import type { Tags } from '../settings/tags';
 import type { Result } from '../watch';
@@ -13,6 +14,8 @@ export interface Revision {
   readonly pending?: number;
   readonly rollout?: 'in-progress' | 'completed' | 'failed';
   readonly rolloutReason?: string;
+  /** A task set that is `ACTIVE`: neither the primary nor draining. */
+  readonly activeSet?: boolean;
 }
 
 export interface SuccessCriteria {
@@ -25,7 +28,18 @@ export interface ServiceEvent {
   readonly message: string;
 }
 
+export type Controller = 'ECS' | 'CODE_DEPLOY' | 'EXTERNAL';
+
+export interface DaemonRollout {
+  readonly daemon: string;
+  readonly startedAt?: number;
+  readonly ongoing: boolean;
+}
+
 export interface Service {
+  readonly controller: Controller;
+  /** The capacity providers that it names. Absent where it cannot be on Managed Instances. */
+  readonly hostProviders?: readonly string[];
   readonly createdAt?: number;
   /** `DRAINING` or `INACTIVE`. */
   readonly deleted: boolean;
@@ -39,16 +53,6 @@ export interface Service {
   readonly alarmNames: readonly string[];
   /** Newest first. */
   readonly events: readonly ServiceEvent[];
-}
-
-/** A deployment record as ECS lists it. */
-export interface DeploymentSummary {
-  readonly arn: string;
-  readonly createdAt?: number;
-  readonly finishedAt?: number;
-  readonly phase: 'ongoing' | 'succeeded' | 'unsuccessful';
-  /** The revision that it tried to deploy. */
-  readonly attemptedId?: string;
 }
 
 /** A revision's counts, frozen when the deployment ended. */
@@ -74,6 +78,8 @@ export interface EndedDeployment {
   /** The revision that failed, where one did. */
   readonly failedId?: string;
   readonly rollbackFailed?: boolean;
+  /** Present where it was a change of the `PRIMARY` task set. */
+  readonly controller?: Controller;
   readonly criteria?: SuccessCriteria;
   readonly breakerStatus?: string;
   readonly alarmStatus?: string;
@@ -127,4 +133,6 @@ export type ServiceObservation = {
   readonly alarms?: Read<readonly Alarm[]>;
   /** The running tasks of other revisions than the primary that are protected now. */
   readonly protection?: Read<readonly Protection[]>;
+  /** It only explains a shortfall, so it is left out when it fails, and blinds nothing. */
+  readonly daemonRollout?: Read<DaemonRollout | undefined>;
 };

@@ -1,12 +1,15 @@
 /** Which reads a check needs. Each one that is left out is a call that the user's own pipelines can have. */
 
+import { MINUTE } from '../time';
 import { watchesAlarms } from './guard';
 import { fingerprintOf, isRelistDue } from './history';
 import type { EndedDeployment, Service, Task } from './observation';
 import type { ServiceState } from './state';
+import { usesTaskSets } from './task-sets';
 
 /** The records change only when the service's deployments do, or a little after. */
 export function needsHistory({ memory, nudges, failingReads }: ServiceState, service: Service, now: number): boolean {
+  if (usesTaskSets(service)) return false;
   const unsettled = nudges.length > 0 || memory?.ongoingSince !== undefined || 'history' in failingReads;
   return unsettled || memory?.fingerprint !== fingerprintOf(service) || isRelistDue(memory, now);
 }
@@ -35,11 +38,16 @@ export function revisionsToDescribe(
   return [...new Set(unknown.flatMap(({ id, arn }) => (arn && !isShown(id) ? [arn] : [])))];
 }
 
-export function needsHealthCheckLookup({ watches }: ServiceState, { primary }: Service): boolean {
+export function needsHealthCheckLookup(
+  { watches, nudges }: ServiceState,
+  { primary }: Service,
+  ended: readonly EndedDeployment[],
+): boolean {
   const following = watches.filter(
     ({ target, supersededAt }) => target.revision.id === primary?.id && supersededAt === undefined,
   );
-  return following.length === 0 || following.some(({ target }) => target.healthChecked === undefined);
+  const mayOpen = ended.length > 0 || nudges.length > 0;
+  return (following.length === 0 && mayOpen) || following.some(({ target }) => target.healthChecked === undefined);
 }
 
 /** A newer deployment's own source is no leftover yet. */
@@ -56,4 +64,11 @@ export function tasksToAskProtectionOf(
   return tasks.filter(
     ({ phase, revisionId }) => phase === 'running' && revisionId !== primary?.id && revisionId !== current,
   );
+}
+
+/** Since when a target has been short, once that has lasted long enough to be worth looking for a daemon rollout behind it. */
+export function unexplainedShortfallSince({ watches }: ServiceState, now: number): number | undefined {
+  const since = watches.findLast(({ supersededAt, result }) => supersededAt === undefined && result !== 'failed')
+    ?.target.shortfall?.since;
+  return since !== undefined && now - since >= MINUTE ? since : undefined;
 }

@@ -29,6 +29,7 @@ export function serviceRecord(watch: ServiceWatch, closedAt: number | undefined)
     statusReason: deployment.reasons[0],
     early: wasEarly(watch),
     adopted,
+    controller: deployment.controller,
     startedAt: isoIfKnown(deployment.startedAt),
     targetReachedAt: sawItFill ? isoIfKnown(target.firstFullAt) : undefined,
     sourceGoneAt: isoIfKnown(source.goneAt),

@@ -1,5 +1,5 @@
 import { known } from '../read';
-import type { Assessment, SubjectRules } from '../rules';
+import { type Assessment, isDeleted, type SubjectRules } from '../rules';
 import type { Counts } from '../watch';
 import { cadence } from './cadence';
 import { discover } from './discover';
@@ -27,7 +27,8 @@ function assess(watch: ServiceWatch, check: ServiceCheck): Assessment {
   const unseen: Sight = { watch, check, target: UNSEEN_TARGET, source: UNSEEN_SOURCE, alarmsRead: false };
 
   if (!service || !memory) return { findings: findingsOf(unseen), settled: false };
-  if (isDeleted(watch, service)) return { findings: findingsOf(unseen), settled: false, outcome: 'deleted' };
+  if (isDeleted(service, watch.serviceCreatedAt))
+    return { findings: findingsOf(unseen), settled: false, outcome: 'deleted' };
 
   noteTaskDefinitions(watch, service, check);
   const sight = watch.result === 'failed' ? lookAtFailed(unseen, service) : look(watch, service, check, memory);
@@ -40,12 +41,8 @@ function assess(watch: ServiceWatch, check: ServiceCheck): Assessment {
       watch.guardEndedAt !== undefined &&
       sight.source.status === 'gone' &&
       Object.keys(check.state.failingReads).length === 0,
-    newCounts: newCounts(watch),
+    counts: countsOf(watch),
   };
-}
-
-function isDeleted({ serviceCreatedAt }: ServiceWatch, { deleted, createdAt }: Service): boolean {
-  return deleted || (serviceCreatedAt !== undefined && createdAt !== undefined && createdAt > serviceCreatedAt);
 }
 
 function look(watch: ServiceWatch, service: Service, check: ServiceCheck, memory: ServiceMemory): Sight {
@@ -59,6 +56,8 @@ function look(watch: ServiceWatch, service: Service, check: ServiceCheck, memory
     // What came before a rollback ended is about the revision that failed.
     const since =
       watch.result === 'rolled-back' ? watch.completedAt : (watch.deployment.startedAt ?? watch.completedAt);
+    watch.target.daemonRollout =
+      target.level === 'full' ? undefined : (known(check.observation.daemonRollout) ?? watch.target.daemonRollout);
     if (target.level !== 'full') noteEvents(watch.target, service, strangers, since, now);
   }
   // Before the window can end, so that its last check still reads the alarms.
@@ -113,18 +112,15 @@ function noteFailedDefinition(
   );
 }
 
-function newCounts(watch: ServiceWatch): Counts | undefined {
-  const { counts } = watch.target;
+function countsOf({ target: { counts }, source }: ServiceWatch): Counts | undefined {
   if (!counts) return undefined;
-  const next: Counts = {
-    desired: counts.desired,
-    targetReady: counts.ready,
-    targetRunning: counts.running,
-    targetPending: counts.pending,
-    sourceRunning: watch.source.running,
-    sourceStopping: watch.source.stopping,
+  const { desired, ready: targetReady, running: targetRunning, pending: targetPending } = counts;
+  return {
+    desired,
+    targetReady,
+    targetRunning,
+    targetPending,
+    sourceRunning: source.running,
+    sourceStopping: source.stopping,
   };
-  if (JSON.stringify(next) === JSON.stringify(watch.logged)) return undefined;
-  watch.logged = next;
-  return next;
 }

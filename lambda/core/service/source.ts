@@ -47,6 +47,9 @@ export function followSource(
   const shrank = running < source.running || running + stoppingCount < source.running + source.stopping;
   const timesTell = lastStopAt !== undefined && lastStopAt >= (source.seenAt ?? 0);
   source.shrankAt = latest([source.shrankAt, lastStopAt, shrank && !timesTell ? now : undefined]);
+  const waiting = service.revisions.some((each) => each.activeSet && isOwn(each.id) && hasTasks(each));
+  if (source.waiting || waiting) source.waitedUntil = now;
+  source.waiting = waiting || undefined;
   source.running = running;
   source.stopping = stoppingCount;
 
@@ -55,7 +58,11 @@ export function followSource(
   if (!tasks || !stopping) return { status };
   source.seenAt = now;
   const idleSince = followProtection(watch, active, stopping, check);
-  return { status, idleSince, stoppingSince: earliest(source.sample.map(({ stoppingSince }) => stoppingSince)) };
+  return {
+    status,
+    idleSince: source.waiting ? undefined : idleSince,
+    stoppingSince: earliest(source.sample.map(({ stoppingSince }) => stoppingSince)),
+  };
 }
 
 /** A revision that was there before the deployment ended is its source, unless an older watch left it first. */
@@ -74,7 +81,10 @@ function claimLeftovers(
     others.some(
       (other) => other.completedAt < completedAt && other.source.revisions.some((revision) => revision.id === id),
     );
-  source.revisions = source.revisions.filter(({ id }) => !isTakenBack(id) && !isOlderWatchs(id));
+  const isActiveSet = (id: string): boolean =>
+    service.revisions.some((revision) => revision.id === id && revision.activeSet);
+  const isPermanent = (id: string): boolean => service.controller === 'EXTERNAL' && isActiveSet(id);
+  source.revisions = source.revisions.filter(({ id }) => !isTakenBack(id) && !isOlderWatchs(id) && !isPermanent(id));
 
   const live = tasks.filter(({ phase }) => phase !== 'stopped');
   const present = new Set([
@@ -89,6 +99,7 @@ function claimLeftovers(
         id === target.revision.id ||
         id === service.primary?.id ||
         memory.claimed.includes(id) ||
+        isActiveSet(id) ||
         isTakenBack(id) ||
         isOlderWatchs(id)
       )
@@ -156,7 +167,15 @@ function followProtection(
   source.protectedCount = active.length - free.length;
   if (source.protectedCount > 0) source.protectedAt = clock.now;
   // An adopted watch did not see what came before it, so its clock starts when it opened.
-  return clocks[0] && Math.max(clocks[0][1], source.shrankAt ?? 0, watch.adopted ? watch.openedAt : watch.completedAt);
+  return (
+    clocks[0] &&
+    Math.max(
+      clocks[0][1],
+      source.shrankAt ?? 0,
+      source.waitedUntil ?? 0,
+      watch.adopted ? watch.openedAt : watch.completedAt,
+    )
+  );
 }
 
 /** The tasks that are likeliest to be the trouble come first: long stopping, then idle, then protected. */

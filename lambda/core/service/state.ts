@@ -1,8 +1,8 @@
-import type { Explanation } from '../alert';
-import type { Cause } from '../causes';
+import type { Cause, Explanation } from '../causes';
+import type { Ledger } from '../ledger';
 import type { Check } from '../rules';
-import type { Counts, Result, SubjectState, Watch } from '../watch';
-import type { Alarm, EndedDeployment, ServiceObservation } from './observation';
+import type { Result, SubjectState, Watch } from '../watch';
+import type { Alarm, DaemonRollout, EndedDeployment, ServiceObservation } from './observation';
 
 export interface WatchedRevision {
   readonly id: string;
@@ -51,6 +51,8 @@ export interface TargetTrack {
   failures: { readonly task: string; readonly at: number }[];
   lastFailure?: Evidence & { readonly task: string };
   lastEvent?: Evidence & { readonly times: number };
+  /** One that has been replacing instances during the present shortfall. */
+  daemonRollout?: DaemonRollout;
 }
 
 export interface LeftoverTask {
@@ -72,6 +74,10 @@ export interface SourceTrack {
   /** The last check at which a task was protected. */
   protectedAt?: number;
   protectedCount: number;
+  /** CodeDeploy is keeping the displaced task set for its termination wait. */
+  waiting?: boolean;
+  /** The first check that saw that wait over, or the last that saw it. */
+  waitedUntil?: number;
   /** Running tasks without protection, and when each may last have had it. The longest-standing few. */
   unprotected: Record<string, number>;
   /** A few, for alerts to name. */
@@ -96,33 +102,17 @@ export interface ServiceWatch extends Watch {
   alarmsIgnored?: boolean;
   /** What went wrong with the revision that failed or was rolled back. */
   failure?: Explanation;
-  /** As last written to the timeline. */
-  logged?: Counts;
 }
 
-export interface SeenDeployment {
-  arn?: string;
-  readonly watchId?: string;
-  readonly deploymentId?: string;
-  readonly endedAt: number;
-  readonly result?: Result;
-}
-
-export interface ServiceMemory {
-  /** A deployment that ended after this is watched as it is found; one that ended before can only be adopted. */
-  horizon: number;
-  /** The latest ended deployments that have been dealt with, oldest first. */
-  seen: SeenDeployment[];
+export interface ServiceMemory extends Ledger {
   /** The newest deployment that has been watched or found not to need it. */
   accountedId?: string;
-  /** Records created before this have all ended and been dealt with. */
-  listAfter?: number;
+
   /** How the service's deployments looked when the records were last read. */
   fingerprint?: string;
   /** When to read the records once more, since they may have lagged behind the change that the fingerprint shows. */
   relistAt?: number;
-  /** When the deployment that is now in progress was created. */
-  ongoingSince?: number;
+
   /** Revisions with tasks that a watch has answered for. They stay that watch's, even after it has expired. */
   claimed: string[];
   failedTaskDefinitions: string[];

@@ -1,15 +1,19 @@
 /** What the sweep makes of a service, from the little that it can afford to read of every one. */
 
+import { type DeploymentSummary, isRecent, unseenRecent } from '../ledger';
 import { HOUR, MINUTE } from '../time';
-import { isAccountedFor, isRecent, isWorthAdopting, memoryOf, unseenRecent } from './history';
-import type { DeploymentSummary, Service } from './observation';
+import { isAccountedFor, isWorthAdopting, memoryOf } from './history';
+import type { Service } from './observation';
 import type { ServiceMemory, ServiceState } from './state';
+import { primarySetNews, usesTaskSets } from './task-sets';
 
 /** A deployment's `updatedAt` can be minutes before its end. */
 const RECENTLY = HOUR + 15 * MINUTE;
 
 /** Most services have not changed for hours, and cost no call of their own. */
-export function mayHaveEnded({ memory }: ServiceState, { primary }: Service, now: number): boolean {
+export function mayHaveEnded({ memory }: ServiceState, service: Service, now: number): boolean {
+  const { primary } = service;
+  if (usesTaskSets(service)) return false;
   if (primary?.rollout === 'in-progress' || (primary?.updatedAt ?? now) > now - RECENTLY) return true;
   return memory !== undefined && primary !== undefined && !isAccountedFor(primary, memory);
 }
@@ -28,6 +32,11 @@ export function sweepVerdict(
 ): SweepVerdict {
   const memory = memoryOf(state, now);
   const { primary } = service;
+  const noted = { action: 'note', memory: { ...memory, accountedId: primary?.id } } as const;
+  if (usesTaskSets(service)) {
+    const news = primarySetNews(service, memory, now);
+    return news === 'note' ? noted : { action: news ? 'look' : 'pass' };
+  }
   if (listed && unseenRecent(listed, memory, now).length > 0) return { action: 'look' };
   if (!primary || isAccountedFor(primary, memory) || listed?.some(({ phase }) => phase === 'ongoing'))
     return { action: 'pass' };
@@ -39,5 +48,5 @@ export function sweepVerdict(
   const endedBy = primary.updatedAt ?? now;
   if (isRecent(primary.createdAt ?? 0, memory, now) || isWorthAdopting(service, primary.id, endedBy, now))
     return { action: 'look' };
-  return { action: 'note', memory: { ...memory, accountedId: primary.id } };
+  return noted;
 }

@@ -1,6 +1,7 @@
 /** What the alerts about a deployment and its target say. */
 
-import type { Explanation, Report, Step } from '../alert';
+import type { Report, Step } from '../alert';
+import type { Explanation } from '../causes';
 import { MOST_FAILURES } from '../settings/timing';
 import { count, lasting, moment, some } from '../words';
 import {

@@ -42,6 +42,10 @@ export function isOn({ off = [] }: Scope, kind: SubjectKind): boolean {
   return !off.includes(kind);
 }
 
+export function isTypeOn(scope: Scope, type: SubjectType): boolean {
+  return isOn(scope, KIND[type]);
+}
+
 export function includesCluster(scope: Scope, cluster: string): boolean {
   return passes(scope.includeClusters, scope.excludeClusters, (pattern) => matches(pattern, cluster));
 }
@@ -49,7 +53,7 @@ export function includesCluster(scope: Scope, cluster: string): boolean {
 export function includesSubject(scope: Scope, { type, cluster, name }: Subject): boolean {
   const test = (pattern: string): boolean => matches(pattern, pattern.includes('/') ? `${cluster}/${name}` : name);
   return (
-    isOn(scope, KIND[type]) &&
+    isTypeOn(scope, type) &&
     includesCluster(scope, cluster) &&
     (type !== 'service' || passes(scope.includeServices, scope.excludeServices, test))
   );

@@ -55,6 +55,7 @@ export function observe(seen, healthChecked, state, now) {
   const primary = { id: TARGET, running: seen.running, pending: 0, createdAt: T - 5 * MINUTE, rollout: 'completed' };
   const revisions = [primary, { id: SOURCE, running: seen.source, pending: 0, createdAt: T - DAY }];
   const subject = read('subject', {
+    controller: 'ECS',
     deleted: false,
     desired: seen.desired,
     primary,

@@ -1,0 +1,68 @@
+/** What the deployment records of services and of daemons have in common. */
+
+import type { ServiceDeployment, ServiceDeploymentStatus } from '@aws-sdk/client-ecs';
+import type { DeploymentSummary } from '../core/ledger';
+import type { Result } from '../core/watch';
+import { clip } from '../core/words';
+
+type Deployment = Pick<
+  ServiceDeployment,
+  'status' | 'statusReason' | 'createdAt' | 'startedAt' | 'finishedAt' | 'stoppedAt' | 'updatedAt' | 'alarms'
+> & {
+  readonly rollback?: { readonly reason?: string; readonly startedAt?: Date };
+};
+
+/** Exhaustive, so that a status added to the SDK fails the build. `ROLLBACK_REQUESTED` can still end as `SUCCESSFUL`. */
+export const PHASE: Readonly<Record<ServiceDeploymentStatus, DeploymentSummary['phase']>> = {
+  PENDING: 'ongoing',
+  IN_PROGRESS: 'ongoing',
+  STOP_REQUESTED: 'ongoing',
+  ROLLBACK_REQUESTED: 'ongoing',
+  ROLLBACK_IN_PROGRESS: 'ongoing',
+  SUCCESSFUL: 'succeeded',
+  STOPPED: 'unsuccessful',
+  ROLLBACK_SUCCESSFUL: 'unsuccessful',
+  ROLLBACK_FAILED: 'unsuccessful',
+};
+
+/** A record with no ARN or no status cannot be judged, and is left out. */
+export function toSummary(
+  arn: string | undefined,
+  attemptedId: string | undefined,
+  record: Deployment,
+): DeploymentSummary[] {
+  const { status, createdAt, startedAt, finishedAt, stoppedAt } = record;
+  if (!arn || !status) return [];
+  const endedAt = finishedAt ?? (status === 'STOPPED' ? stoppedAt : undefined);
+  return [
+    {
+      arn,
+      attemptedId,
+      phase: PHASE[status] ?? 'ongoing',
+      createdAt: (createdAt ?? startedAt)?.getTime(),
+      finishedAt: endedAt?.getTime(),
+    },
+  ];
+}
+
+export function resultOf(
+  { status, statusReason = '', alarms }: Deployment,
+  breakerStatus: string | undefined,
+): Result | undefined {
+  if (status === 'SUCCESSFUL') return 'succeeded';
+  if (status === 'ROLLBACK_SUCCESSFUL') return 'rolled-back';
+  const triggered = [breakerStatus, alarms?.status].includes('TRIGGERED');
+  const saidToFail = /circuit breaker|alarm|digest/i.test(statusReason);
+  return status === 'ROLLBACK_FAILED' || triggered || saidToFail ? 'failed' : undefined;
+}
+
+/** A rollback's record may carry the time at which the failed deployment stopped, which is not when the rollback ended. */
+export function endOf({ finishedAt, stoppedAt, updatedAt, rollback, status }: Deployment, now: number): number {
+  const times = [finishedAt, stoppedAt, updatedAt].flatMap((time) => time?.getTime() ?? []);
+  const rollbackBegan = status?.startsWith('ROLLBACK') ? rollback?.startedAt?.getTime() : undefined;
+  return Math.min(now, times.find((time) => time > (rollbackBegan ?? 0)) ?? times[0] ?? now);
+}
+
+export function reasonsOf({ statusReason, rollback }: Deployment): string[] {
+  return [...new Set([statusReason, rollback?.reason])].flatMap((reason) => (reason ? [clip(reason, 600)] : []));
+}

@@ -1,0 +1,82 @@
+/** The watch of a cluster's container instances. */
+
+import type { Finding } from '../alert';
+import { type Instance, instanceName, MOST_INSTANCES_NAMED } from '../instance';
+import { known, type Read } from '../read';
+import { type Assessment, type Check, type SubjectRules, whileOpen } from '../rules';
+import { earliest, iso, MINUTE } from '../time';
+import { newWatch, type RecordDetails, type Watch } from '../watch';
+import { type ImpairedInstance, impairedReport } from './report';
+
+export type ClusterObservation = {
+  readonly subject: Read<{ readonly instances: readonly Instance[]; readonly tags?: undefined } | undefined>;
+  /** Of the impaired instances' capacity providers, those of Managed Instances. */
+  readonly managedProviders?: Read<readonly string[]>;
+};
+
+export interface ClusterWatch extends Watch {
+  impaired: ImpairedInstance[];
+  /** The first few that were ever impaired in this episode. */
+  named: string[];
+}
+
+type ClusterCheck = Check<ClusterWatch, never, ClusterObservation>;
+
+/** On EC2 nobody replaces an impaired instance. On Managed Instances ECS should, and is given the time. */
+const PATIENCE = { unmanaged: 5 * MINUTE, managed: 30 * MINUTE };
+
+export const clusterRules: SubjectRules<ClusterWatch, never, ClusterObservation> = {
+  discover,
+  assess,
+  cadence: whileOpen,
+  record: ({ named }: ClusterWatch): RecordDetails => ({ instances: named }),
+};
+
+function discover({ state, observation, clock: { now } }: ClusterCheck): ClusterWatch[] {
+  const impaired = known(observation.subject)?.instances.filter(({ health }) => health === 'impaired') ?? [];
+  state.nudges = state.nudges.filter(({ event }) => !impaired.some(({ id }) => id === event?.instance));
+  if (impaired.length === 0 || state.watches.length > 0) return [];
+  const beganAt = Math.min(now, earliest(impaired.map(({ impairedSince }) => impairedSince)) ?? now);
+  return [{ ...newWatch(state, `episode@${iso(now)}`, beganAt, now), impaired: [], named: [] }];
+}
+
+function assess(watch: ClusterWatch, check: ClusterCheck): Assessment {
+  const instances = known(check.observation.subject)?.instances;
+  if (instances) watch.impaired = instances.flatMap((instance) => follow(instance, watch, check));
+  watch.named = [...new Set([...watch.named, ...watch.impaired.map(instanceName)])].slice(0, MOST_INSTANCES_NAMED);
+  return {
+    findings: [instanceImpaired(watch, check, instances !== undefined)],
+    settled: instances !== undefined && watch.impaired.length === 0,
+  };
+}
+
+/** An instance stays impaired until it is `OK` or gone: having no verdict is not a recovery. */
+function follow(instance: Instance, watch: ClusterWatch, { observation, clock }: ClusterCheck): ImpairedInstance[] {
+  const { id, ec2Id, health, provider, active, failedChecks } = instance;
+  const before = watch.impaired.find((each) => each.id === id);
+  if (health !== 'impaired') return before && !health ? [before] : [];
+  const managed = provider ? (known(observation.managedProviders)?.includes(provider) ?? before?.managed) : false;
+  return [
+    {
+      id,
+      ec2Id,
+      active,
+      failedChecks,
+      managed,
+      since: before?.since ?? Math.min(clock.now, instance.impairedSince ?? clock.now),
+    },
+  ];
+}
+
+function instanceImpaired({ impaired }: ClusterWatch, { state, clock }: ClusterCheck, wasRead: boolean): Finding {
+  const overdue = impaired.filter(({ since, managed }) =>
+    clock.reached(since + PATIENCE[managed === false ? 'unmanaged' : 'managed']),
+  );
+  return {
+    kind: 'instance-impaired',
+    severity: 'warning',
+    holds: wasRead && overdue.length > 0,
+    cleared: wasRead && overdue.length === 0 ? 'Each of the instances is OK or gone.' : undefined,
+    report: () => impairedReport(state.subject.cluster, overdue, clock.now),
+  };
+}

@@ -1,0 +1,142 @@
+/** Follows a daemon's coverage, its mix of revisions and its failed starts. */
+
+import { type Cause, causeOfFault, describeStop, faultOf } from '../causes';
+import type { Instance } from '../instance';
+import { known } from '../read';
+import { type Clock, latest, MINUTE } from '../time';
+import type { Daemon, DaemonCheck, DaemonFailure, DaemonMemory, DaemonRevision, DaemonTask } from './state';
+
+/** A new instance is `ACTIVE` before a non-critical daemon has started on it. */
+const BOOT_TIME = 3 * MINUTE;
+/** A task that dies this soon has not really started. */
+const START_TIME = 3 * MINUTE;
+const FAILURES = { instances: 3, within: 30 * MINUTE, kept: 20 };
+
+/** The revision that every instance should end up with. */
+function expected(memory: DaemonMemory): string | undefined {
+  return memory.expectedRevision ?? [...memory.running].sort((a, b) => b.running - a.running)[0]?.arn;
+}
+
+export function currentRevision(memory: DaemonMemory): DaemonRevision | undefined {
+  return memory.revisions[expected(memory) ?? ''];
+}
+
+export function followHealth(daemon: Daemon, memory: DaemonMemory, check: DaemonCheck): void {
+  const instances = known(check.observation.instances);
+  const tasks = known(check.observation.tasks);
+  memory.running = daemon.revisions.map(({ arn, running }) => ({ arn, running }));
+  noteFailures(memory, tasks ?? [], check);
+  // Without the rollouts there is no telling a fault from one in progress.
+  if (!instances || !tasks || !known(check.observation.history)) return;
+  followCoverage(daemon, memory, instances, tasks, check.clock.now);
+  followMix(memory, instances, tasks, check.clock.now);
+}
+
+function followCoverage(
+  daemon: Daemon,
+  memory: DaemonMemory,
+  instances: readonly Instance[],
+  tasks: readonly DaemonTask[],
+  now: number,
+): void {
+  const hosts = new Set(tasks.map(({ instance }) => instance));
+  const covered = new Set(tasks.filter(({ phase }) => phase === 'running').map(({ instance }) => instance));
+  const providers = [
+    daemon.revisions.find(({ arn }) => arn === expected(memory))?.providers ?? [],
+    daemon.revisions.flatMap((revision) => revision.providers),
+    instances.flatMap(({ id, provider }) => (provider && hosts.has(id) ? [provider] : [])),
+  ].find((names) => names.length > 0);
+  const due = instances.filter(
+    ({ id, active, provider }) => active && (provider ? providers?.includes(provider) : hosts.has(id)),
+  );
+
+  const before = new Map(memory.gaps.map((gap) => [gap.id, gap]));
+  const lastRolloutEnd = memory.seen.at(-1)?.endedAt;
+  memory.gaps = due.flatMap(({ id, ec2Id, registeredAt }) => {
+    if (covered.has(id)) return [];
+    const diedAt = latest(
+      tasks.filter(({ instance }) => instance === id).map(({ stoppingAt, stoppedAt }) => stoppingAt ?? stoppedAt),
+    );
+    if (diedAt === undefined && now - (registeredAt ?? 0) < BOOT_TIME) return [];
+    const excused = memory.ongoingSince !== undefined && (registeredAt ?? 0) < memory.ongoingSince;
+    const last = before.get(id);
+    // The time for which a rollout excused the instance does not count against it.
+    const since =
+      last?.excused && !excused ? now : (last?.since ?? Math.min(now, latest([diedAt ?? now, lastRolloutEnd]) ?? now));
+    return [{ id, ec2Id, since, excused }];
+  });
+  const ready = due.filter(({ id }) => covered.has(id)).length;
+  const total = memory.running.reduce((sum, { running }) => sum + running, 0);
+  const onTarget = memory.running.find(({ arn }) => arn === expected(memory))?.running ?? 0;
+  memory.counts = {
+    desired: due.length,
+    targetReady: Math.min(ready, onTarget),
+    targetRunning: onTarget,
+    targetPending: tasks.filter(({ phase }) => phase === 'starting').length,
+    sourceRunning: total - onTarget,
+    sourceStopping: 0,
+  };
+}
+
+export function runsSeveralRevisions({ running }: DaemonMemory): boolean {
+  return running.filter((revision) => revision.running > 0).length > 1;
+}
+
+/** An old revision that lasts only on draining instances is on its way out. */
+function followMix(
+  memory: DaemonMemory,
+  instances: readonly Instance[],
+  tasks: readonly DaemonTask[],
+  now: number,
+): void {
+  const active = new Set(instances.filter((instance) => instance.active).map(({ id }) => id));
+  const leaving = tasks.filter(
+    ({ phase, instance }) => phase === 'running' && instance && !active.has(instance),
+  ).length;
+  const mixed =
+    runsSeveralRevisions(memory) && memory.ongoingSince === undefined && (memory.counts?.sourceRunning ?? 0) > leaving;
+  memory.mixedSince = mixed ? (memory.mixedSince ?? now) : undefined;
+}
+
+function causeOfStart(reason: string): Cause {
+  return causeOfFault(reason) ?? (/RESOURCE:|insufficient/i.test(reason) ? 'placement' : 'task-start');
+}
+
+/** A task that could not even be created leaves nothing to read, so here ECS's event is itself the evidence. */
+function noteFailures(memory: DaemonMemory, tasks: readonly DaemonTask[], { state, clock }: DaemonCheck): void {
+  const reported = state.nudges.flatMap(({ event }): DaemonFailure[] => {
+    if (event?.says !== 'start-impaired') return [];
+    const { at, instance = `unnamed-${at}`, reason } = event;
+    return [{ instance, at, cause: causeOfStart(reason ?? ''), quotes: reason ? [reason] : [], atStart: true }];
+  });
+  const read = tasks.flatMap(({ id, instance = id, stop, startedAt, stoppingAt, stoppedAt }): DaemonFailure[] => {
+    const cause = stop && faultOf(stop);
+    const at = stoppingAt ?? stoppedAt ?? memory.failures.find((each) => each.instance === instance)?.at ?? clock.now;
+    return cause
+      ? [{ instance, at, cause, quotes: describeStop(stop), atStart: at - (startedAt ?? at) < START_TIME }]
+      : [];
+  });
+  const oldestFirst = (a: DaemonFailure, b: DaemonFailure): number => a.at - b.at;
+  const byInstance = new Map(
+    [...memory.failures, ...reported, ...read].sort(oldestFirst).map((failure) => [failure.instance, failure]),
+  );
+  memory.failures = [...byInstance.values()].sort(oldestFirst).slice(-FAILURES.kept);
+}
+
+export function failedStarts({ failures, failuresCountFrom = 0 }: DaemonMemory, now: number): DaemonFailure[] {
+  return failures.filter(({ at, atStart }) => atStart && at > Math.max(failuresCountFrom, now - FAILURES.within));
+}
+
+export function hasStartedCleanlyFor(memory: DaemonMemory, soak: number, clock: Clock): boolean {
+  return clock.reached((memory.failures.findLast(({ atStart }) => atStart)?.at ?? -Infinity) + soak);
+}
+
+/** ECS replaces an instance on which a critical daemon does not start, and then the replacement. */
+export function keepsReplacingInstances(memory: DaemonMemory, { timing, clock }: DaemonCheck): boolean {
+  const enough = failedStarts(memory, clock.now).length >= FAILURES.instances;
+  return enough && currentRevision(memory)?.critical === true && !hasStartedCleanlyFor(memory, timing.soak, clock);
+}
+
+export function hasGap({ gaps }: DaemonMemory): boolean {
+  return gaps.some(({ excused }) => !excused);
+}

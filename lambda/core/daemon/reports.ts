@@ -1,0 +1,147 @@
+/** What the alerts about a daemon say. */
+
+import type { Fact, Report, Step } from '../alert';
+import { type Explanation, explainAlarm, explainByReasons } from '../causes';
+import { drainStep } from '../cluster/report';
+import { instanceName, MOST_INSTANCES_NAMED } from '../instance';
+import { count, lasting, listFacts, moment, shortName } from '../words';
+import { currentRevision, failedStarts } from './health';
+import type { DaemonCheck, DaemonFailure, DaemonMemory, DaemonWatch } from './state';
+
+function revisionFacts({ running, revisions, counts, gaps }: DaemonMemory): Fact[] {
+  const lines = running.slice(0, 5).map(({ arn = 'unknown', running: tasks }) => {
+    const { taskDefinition = arn, critical } = revisions[arn] ?? {};
+    return `${shortName(taskDefinition)}  ${tasks} running${critical === undefined ? '' : critical ? ', critical' : ', not critical'}`;
+  });
+  const coverage = counts
+    ? [{ label: 'Coverage', text: `${counts.desired - gaps.length} of ${count(counts.desired, 'active instance')}` }]
+    : [];
+  return [...coverage, ...listFacts('Revision', lines, running.length)];
+}
+
+function explain(failure: DaemonFailure | undefined): Explanation {
+  if (!failure) return { cause: 'unknown', evidence: 'ECS shows no failed daemon task that explains it.', quotes: [] };
+  return {
+    cause: failure.cause,
+    evidence: `The last failure was on ${failure.instance}, at ${moment(failure.at)}:`,
+    quotes: failure.quotes,
+  };
+}
+
+function lookStep({ arn = '' }: DaemonMemory, { state: { subject } }: DaemonCheck): Step {
+  return {
+    text: 'Look at the daemon and its stopped tasks:',
+    commands: [
+      ['ecs', 'describe-daemon', '--daemon-arn', arn],
+      ['ecs', 'list-tasks', '--cluster', subject.cluster, '--daemon-name', subject.name, '--desired-status', 'STOPPED'],
+    ],
+  };
+}
+
+/** An update that leaves out `critical` sets it back to true. */
+function redeployStep(memory: DaemonMemory): Step {
+  const keep =
+    currentRevision(memory)?.critical === false ? ' Pass --no-critical again, or the daemon turns critical.' : '';
+  return {
+    text: `Register a new task definition revision and roll it out with update-daemon, which replaces the instances.${keep}`,
+    commands: [],
+  };
+}
+
+export function gapReport(memory: DaemonMemory, check: DaemonCheck): Report {
+  const { gaps, failures } = memory;
+  const shown = [...gaps].sort((a, b) => a.since - b.since).slice(0, MOST_INSTANCES_NAMED);
+  const lines = shown.map((gap) => `${instanceName(gap)}  without it for ${lasting(check.clock.now - gap.since)}`);
+  return {
+    headline: `is missing from ${count(gaps.length, 'instance')}`,
+    summary: [
+      'ECS does not restart a daemon task that has stopped, and sends no event. Only a new revision or a new instance brings it back.',
+    ],
+    facts: [...revisionFacts(memory), ...listFacts('Instance', lines, gaps.length)],
+    ...explain(failures.findLast(({ instance }) => gaps.some(({ id }) => id === instance))),
+    steps: [
+      lookStep(memory, check),
+      ...drainStep(
+        'Drain these instances, so that new ones take their place:',
+        check.state.subject.cluster,
+        shown.map(({ id }) => id),
+      ),
+      redeployStep(memory),
+    ],
+  };
+}
+
+export function mixedReport(memory: DaemonMemory, check: DaemonCheck): Report {
+  const { now } = check.clock;
+  const reasons = check.state.watches.findLast(({ rollout }) => rollout)?.rollout?.reasons ?? [];
+  return {
+    headline: `runs ${count(memory.running.filter(({ running }) => running > 0).length, 'revision')} at once`,
+    summary: [
+      `No rollout has been in progress for at least ${lasting(now - (memory.mixedSince ?? now))}, so ECS will leave them mixed.`,
+    ],
+    facts: revisionFacts(memory),
+    cause: 'unknown',
+    evidence: reasons.length > 0 ? 'Of the last rollout, ECS says:' : 'A rollout was probably stopped.',
+    quotes: reasons,
+    steps: [lookStep(memory, check), redeployStep(memory)],
+  };
+}
+
+export function failingReport(memory: DaemonMemory, check: DaemonCheck): Report {
+  const failures = failedStarts(memory, check.clock.now);
+  return {
+    headline: 'keeps failing to start, so ECS keeps replacing instances',
+    summary: [
+      `This critical daemon failed to start on ${count(failures.length, 'instance')} in the last 30 minutes. No application task runs on an instance until it does.`,
+    ],
+    facts: [
+      ...revisionFacts(memory),
+      ...listFacts(
+        'Instance',
+        failures.map(({ instance }) => instance),
+        failures.length,
+      ),
+    ],
+    ...explain(memory.failures.findLast(({ atStart }) => atStart)),
+    steps: [lookStep(memory, check), redeployStep(memory)],
+  };
+}
+
+export function rolloutFailedReport(
+  { rollout, result, completedAt }: DaemonWatch,
+  memory: DaemonMemory,
+  check: DaemonCheck,
+): Report {
+  const {
+    arn = '',
+    status,
+    startedAt = 0,
+    reasons = [],
+    triggeredAlarms = [],
+    alarmStatus,
+    breakerStatus,
+  } = rollout ?? {};
+  const failure = memory.failures.findLast(({ at }) => at >= startedAt);
+  const fate =
+    result === 'rolled-back'
+      ? 'ECS rolled it back.'
+      : `${status === 'ROLLBACK_FAILED' ? 'ECS tried to roll back, and that failed too' : 'ECS stopped it without rolling back'}, so revisions may be mixed.`;
+  return {
+    headline:
+      result === 'rolled-back' ? 'had its rollout rolled back' : 'had its rollout fail, and was not rolled back',
+    summary: [
+      `The rollout ${breakerStatus === 'TRIGGERED' ? 'tripped the circuit breaker' : 'failed'}, and ended ${lasting(check.clock.now - completedAt)} ago.`,
+      fate,
+    ],
+    facts: revisionFacts(memory),
+    ...(explainAlarm({ alarmStatus, triggeredAlarms, reasons }) ?? explainByReasons(explain(failure), reasons)),
+    steps: [
+      {
+        text: 'Read the rollout:',
+        commands: [['ecs', 'describe-daemon-deployments', '--daemon-deployment-arns', arn]],
+      },
+      lookStep(memory, check),
+      redeployStep(memory),
+    ],
+  };
+}

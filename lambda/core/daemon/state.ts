@@ -1,0 +1,105 @@
+import type { Cause } from '../causes';
+import type { Instance } from '../instance';
+import { type DeploymentSummary, type Ledger, newLedger } from '../ledger';
+import type { Read } from '../read';
+import type { Check } from '../rules';
+import type { Task } from '../service/observation';
+import type { Counts, Result, SubjectState, Watch } from '../watch';
+
+export interface Daemon {
+  readonly arn: string;
+  readonly createdAt?: number;
+  readonly deleted: boolean;
+  readonly revisions: readonly {
+    readonly arn?: string;
+    readonly running: number;
+    readonly providers: readonly string[];
+  }[];
+  readonly tags?: undefined;
+}
+
+/** A daemon deployment with a terminal status. */
+export interface Rollout {
+  readonly arn: string;
+  readonly status: string;
+  /** Absent for one that was stopped with no monitor triggered. */
+  readonly result?: Result;
+  readonly startedAt?: number;
+  readonly endedAt: number;
+  /** The revision that the daemon was meant to be left on: after a rollback, the one that it returned to. */
+  readonly targetArn?: string;
+  readonly sourceArns: readonly string[];
+  readonly breakerStatus?: string;
+  readonly alarmStatus?: string;
+  readonly alarmNames: readonly string[];
+  readonly triggeredAlarms: readonly string[];
+  readonly reasons: readonly string[];
+}
+
+export interface DaemonRevision {
+  readonly critical: boolean;
+  readonly taskDefinition?: string;
+}
+
+export interface DaemonTask extends Task {
+  readonly instance?: string;
+}
+
+export type DaemonObservation = {
+  readonly subject: Read<Daemon | undefined>;
+  readonly history?: Read<{ readonly listed: readonly DeploymentSummary[]; readonly ended: readonly Rollout[] }>;
+  readonly revisions?: Read<Readonly<Record<string, DaemonRevision>>>;
+  readonly instances?: Read<readonly Instance[]>;
+  readonly tasks?: Read<readonly DaemonTask[]>;
+};
+
+/** A daemon task that did not start, or did not last. */
+export interface DaemonFailure {
+  readonly instance: string;
+  readonly at: number;
+  readonly cause: Cause;
+  readonly quotes: readonly string[];
+  readonly atStart: boolean;
+}
+
+export interface Gap extends Pick<Instance, 'id' | 'ec2Id'> {
+  readonly since: number;
+  /** The rollout in progress is about to replace the instance. */
+  readonly excused: boolean;
+}
+
+/** The daemon's health is remembered here and not in a watch, since every open watch shares it. */
+export interface DaemonMemory extends Ledger {
+  arn?: string;
+  expectedRevision?: string;
+  revisions: Record<string, DaemonRevision>;
+  /** Tasks by revision, as last read. */
+  running: { readonly arn?: string; readonly running: number }[];
+  counts?: Counts;
+  gaps: Gap[];
+  mixedSince?: number;
+  /** The latest on each instance, oldest first. */
+  failures: DaemonFailure[];
+  /** When `tasks-failing` last resolved. Older failures open no new alert. */
+  failuresCountFrom?: number;
+}
+
+export interface DaemonWatch extends Watch {
+  /** Absent for an episode that no rollout began. */
+  readonly rollout?: Rollout;
+  readonly result?: Result;
+  readonly daemonCreatedAt?: number;
+  revision?: DaemonRevision;
+  supersededAt?: number;
+  /** Since when there has been no gap and no mix, and the first check that saw it so. */
+  clean?: { readonly since: number; readonly seenAt: number };
+  wholeAt?: number;
+  named: string[];
+}
+
+export type DaemonState = SubjectState<DaemonWatch, DaemonMemory>;
+export type DaemonCheck = Check<DaemonWatch, DaemonMemory, DaemonObservation>;
+
+export function memoryOf({ memory, nudges }: DaemonState, now: number): DaemonMemory {
+  return memory ?? { ...newLedger(nudges, now), revisions: {}, running: [], gaps: [], failures: [] };
+}

@@ -1,0 +1,20 @@
+/** A container instance. */
+export interface Instance {
+  readonly id: string;
+  readonly ec2Id?: string;
+  readonly active: boolean;
+  /** The name of its capacity provider. */
+  readonly provider?: string;
+  readonly registeredAt?: number;
+  /** Absent while ECS has no verdict. */
+  readonly health?: 'ok' | 'impaired';
+  readonly impairedSince?: number;
+  /** The checks that it fails, each with ECS's reason. */
+  readonly failedChecks: readonly string[];
+}
+
+export function instanceName({ id, ec2Id }: Pick<Instance, 'id' | 'ec2Id'>): string {
+  return ec2Id ? `${ec2Id} (${id})` : id;
+}
+
+export const MOST_INSTANCES_NAMED = 20;

@@ -1,0 +1,36 @@
+/** Under `CODE_DEPLOY` and `EXTERNAL` there are no deployment records: a deployment ends when the `PRIMARY` task set changes. */
+
+import { isRecent } from '../ledger';
+import { HOUR } from '../time';
+import { hasTasks, isShortAndYoung } from './history';
+import type { Revision, Service } from './observation';
+import type { ServiceMemory } from './state';
+
+/** CodeDeploy keeps the original set for its termination wait, which is two days at most. */
+export const TERMINATION_WAIT_LIMIT = 50 * HOUR;
+
+export function usesTaskSets({ controller }: Service): boolean {
+  return controller !== 'ECS';
+}
+
+/** Under `EXTERNAL` several `ACTIVE` sets may be permanent by design, so only those that drain are the source. */
+export function displacedSets({ controller, primary, revisions }: Service, { accountedId }: ServiceMemory): Revision[] {
+  const wasPrimary = ({ id, createdAt = 0 }: Revision): boolean =>
+    id === accountedId || createdAt < (primary?.createdAt ?? 0);
+  return revisions.filter(
+    (set) => set.id !== primary?.id && (!set.activeSet || (controller === 'CODE_DEPLOY' && wasPrimary(set))),
+  );
+}
+
+/** What to do about the `PRIMARY` set: nothing if it is known, else watch it, adopt it, or note that it is old and whole. */
+export function primarySetNews(
+  service: Service,
+  memory: ServiceMemory,
+  now: number,
+): 'watch' | 'adopt' | 'note' | undefined {
+  const { primary } = service;
+  if (!primary || primary.id === memory.accountedId) return undefined;
+  const createdAt = primary.createdAt ?? primary.updatedAt ?? 0;
+  if (memory.accountedId !== undefined || isRecent(createdAt, memory, now)) return 'watch';
+  return displacedSets(service, memory).some(hasTasks) || isShortAndYoung(service, createdAt, now) ? 'adopt' : 'note';
+}
