@@ -1,7 +1,8 @@
 import type { Account } from '../ecs/account';
+import { crashOn } from '../scenarios/fleets';
 import { afterTheFirst, DEFERRED, early, startPending } from '../scenarios/openings';
 import type { ExpectedWatch } from '../scenarios/scenario';
-import type { Story } from '../story';
+import { type Story, thisMoment } from '../story';
 
 /** Short, so that a seed is over within the hour. */
 export const SETTINGS = {
@@ -202,5 +203,54 @@ export const STORIES: readonly FaultStory[] = [
     watches: [{ outcome: 'superseded' }, { outcome: 'converged' }],
     passes: ['stall'],
     notices: ['unprotected-gap'],
+  },
+  {
+    name: 'healthy-daemon-rollout',
+    *tell(ecs, name) {
+      yield ecs.capacityProvider({ name, instances: 2 }).runningDaemon({ name }).update();
+    },
+    watches: [{ outcome: 'converged' }],
+  },
+  {
+    name: 'daemon-dies',
+    *tell(ecs, name) {
+      crashOn(ecs.capacityProvider({ name, instances: 2 }).runningDaemon({ name, critical: false }), 1);
+      yield thisMoment(ecs);
+    },
+    watches: [{ outcome: 'open' }],
+    stands: ['daemon-gap'],
+  },
+  {
+    name: 'daemon-rollout-is-stopped',
+    *tell(ecs, name) {
+      const rollout = ecs.capacityProvider({ name, instances: 3 }).runningDaemon({ name }).update();
+      yield { pause: '50s' };
+      rollout.stop();
+      yield rollout;
+    },
+    watches: [{ outcome: 'open' }],
+    stands: ['daemon-mixed'],
+  },
+  {
+    name: 'daemon-rolls-back',
+    *tell(ecs, name) {
+      const daemon = ecs.capacityProvider({ name, instances: 2 }).runningDaemon({ name });
+      const rollout = daemon.update({ alarm: `${name}-dropped` });
+      yield { pause: '50s' };
+      rollout.tripAlarm();
+      yield rollout;
+    },
+    watches: [{ outcome: 'converged', result: 'rolled-back' }],
+    stands: ['deployment-failed'],
+  },
+  {
+    name: 'instance-stays-impaired',
+    *tell(ecs, name) {
+      const hosts = ecs.capacityProvider({ name, cluster: name, instances: 2, type: 'EC2_AUTOSCALING' });
+      hosts.instance(1).impair('AGENT_CONNECTIVITY');
+      yield thisMoment(ecs);
+    },
+    watches: [{ outcome: 'open' }],
+    stands: ['instance-impaired'],
   },
 ];
