@@ -20,6 +20,10 @@ export function lasting(milliseconds: number): string {
   return minor && rest > 0 ? `${whole} ${count(rest, minor[0])}` : whole;
 }
 
+export function ago(milliseconds: number): string {
+  return milliseconds < 5 * SECOND ? 'just now' : `${lasting(milliseconds)} ago`;
+}
+
 export function moment(time: number): string {
   return `${iso(time).slice(0, 19).replace('T', ' ')} UTC`;
 }

@@ -68,7 +68,7 @@ export function impairedReport(cluster: string, impaired: readonly ImpairedInsta
         cluster,
         shown.filter(({ active }) => active).map(({ id }) => id),
       ),
-      { text: 'Then restart the ECS agent on each, or terminate it.', commands: [] },
+      ...(onEc2 > 0 ? [{ text: 'On EC2, then restart the ECS agent or terminate the instance.', commands: [] }] : []),
     ],
   };
 }

@@ -4,7 +4,7 @@ import type { Fact, Report, Step } from '../alert';
 import { type Explanation, explainAlarm, explainByReasons } from '../causes';
 import { drainStep } from '../cluster/report';
 import { instanceName, MOST_INSTANCES_NAMED } from '../instance';
-import { count, lasting, listFacts, moment, shortName } from '../words';
+import { ago, count, lasting, listFacts, moment, shortName } from '../words';
 import { currentRevision, failedStarts } from './health';
 import type { DaemonCheck, DaemonFailure, DaemonMemory, DaemonWatch } from './state';
 
@@ -130,7 +130,7 @@ export function rolloutFailedReport(
     headline:
       result === 'rolled-back' ? 'had its rollout rolled back' : 'had its rollout fail, and was not rolled back',
     summary: [
-      `The rollout ${breakerStatus === 'TRIGGERED' ? 'tripped the circuit breaker' : 'failed'}, and ended ${lasting(check.clock.now - completedAt)} ago.`,
+      `The rollout ${breakerStatus === 'TRIGGERED' ? 'tripped the circuit breaker' : 'failed'}, and ended ${ago(check.clock.now - completedAt)}.`,
       fate,
     ],
     facts: revisionFacts(memory),

@@ -3,7 +3,7 @@
 import type { AwsCommand, Fact, Step } from '../alert';
 import type { Cause } from '../causes';
 import type { Subject } from '../subject';
-import { lasting, listFacts, moment, shortName, some } from '../words';
+import { ago, listFacts, moment, shortName, some } from '../words';
 import { wasEarly } from './record';
 import type { LeftoverTask, ServiceCheck, ServiceWatch, WatchedRevision } from './state';
 
@@ -47,16 +47,16 @@ export function taskFacts(tasks: readonly LeftoverTask[], total: number): Fact[]
 
 /** "The deployment succeeded early 12 minutes ago (90% rule)". */
 export function howItEnded(watch: ServiceWatch, now: number): string {
-  const ago = `${lasting(now - watch.completedAt)} ago`;
-  if (watch.result === 'rolled-back') return `The rollback ended ${ago}`;
-  if (watch.deployment.controller) return `The task set was first seen PRIMARY ${ago}`;
-  if (!wasEarly(watch)) return `The deployment ${watch.result} ${ago}`;
+  const when = ago(now - watch.completedAt);
+  if (watch.result === 'rolled-back') return `The rollback ended ${when}`;
+  if (watch.deployment.controller) return `The task set was first seen PRIMARY ${when}`;
+  if (!wasEarly(watch)) return `The deployment ${watch.result} ${when}`;
   const { healthyPercent = 100, cleanup } = watch.deployment.criteria ?? {};
   const rules = [
     healthyPercent < 100 ? `${healthyPercent}% rule` : '',
     cleanup === 'DEFERRED' ? 'DEFERRED cleanup' : '',
   ].filter(Boolean);
-  return `The deployment succeeded early ${ago}${rules.length > 0 ? ` (${rules.join(', ')})` : ''}`;
+  return `The deployment succeeded early ${when}${rules.length > 0 ? ` (${rules.join(', ')})` : ''}`;
 }
 
 const REMEDY: Readonly<Record<Cause, string>> = {

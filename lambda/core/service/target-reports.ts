@@ -3,7 +3,7 @@
 import type { Report, Step } from '../alert';
 import type { Explanation } from '../causes';
 import { MOST_FAILURES } from '../settings/timing';
-import { count, lasting, moment, some } from '../words';
+import { ago, count, lasting, moment, some } from '../words';
 import {
   countFacts,
   describeService,
@@ -89,7 +89,8 @@ export function stallReport(watch: ServiceWatch, check: ServiceCheck): Report {
     steps: [
       firstStep(explanation, watch, check),
       ...releaseTasks(check.state.subject, blockers),
-      ...goBack(watch, check),
+      // The revision is not at fault, and another deployment would only need more room.
+      ...(explanation.cause === 'daemon-rollout' ? [] : goBack(watch, check)),
     ],
   };
 }
@@ -135,7 +136,7 @@ export function deploymentFailedReport(watch: ServiceWatch, check: ServiceCheck)
   const rolledBack = result === 'rolled-back';
   const attempted = rolledBack ? source.revisions.find(({ id }) => id === deployment.failedId) : target.revision;
   const what = attempted ? `The deployment of ${nameOf(attempted)}` : 'A deployment';
-  const ago = lasting(check.clock.now - watch.completedAt);
+  const ended = ago(check.clock.now - watch.completedAt);
   const tripped =
     deployment.breakerStatus === 'TRIGGERED'
       ? 'tripped the circuit breaker'
@@ -143,8 +144,8 @@ export function deploymentFailedReport(watch: ServiceWatch, check: ServiceCheck)
         ? 'tripped an alarm'
         : 'failed';
   const fate = rolledBack
-    ? `ECS rolled back to ${nameOf(target.revision)}, ending ${ago} ago.`
-    : `It ended ${ago} ago. ${whyNotRolledBack(watch)}`;
+    ? `ECS rolled back to ${nameOf(target.revision)}, ending ${ended}.`
+    : `It ended ${ended}. ${whyNotRolledBack(watch)}`;
   return {
     headline: rolledBack ? 'had its deployment rolled back' : 'had its deployment fail, and was not rolled back',
     summary: [`${what} ${tripped}.`, fate],
