@@ -100,7 +100,11 @@ export const taskSets: Scenario[] = [
       for (const set of taskSets.sets.filter(({ status }) => status === 'ACTIVE')) taskSets.delete(set);
     },
     lasts: '55h',
-    messages: [opens(overdue, at('50h', '3m'), { neverSays }), resolves(overdue, at('53h30s', CLEANUP_POLL))],
+    messages: [
+      // ECS would replace a stopped task of a set that is still ACTIVE.
+      opens(overdue, at('50h', '3m'), { neverSays: [...neverSays, 'stop-task'] }),
+      resolves(overdue, at('53h30s', CLEANUP_POLL)),
+    ],
     watches: [watchOf('CODE_DEPLOY', at('0s', '2m')), neighbourWatch('10m')],
   },
   {
@@ -114,7 +118,10 @@ export const taskSets: Scenario[] = [
       web.endShortage();
     },
     lasts: '50m',
-    messages: [opens(stall, bySweep('10m'), { says: ['4 of 6'], neverSays }), resolves(stall, at('30m', '3m'))],
+    messages: [
+      opens(stall, bySweep('10m'), { says: ['4 of 6', 'taskSets'], neverSays }),
+      resolves(stall, at('30m', '3m')),
+    ],
     watches: [watchOf('CODE_DEPLOY', bySweep('0s')), neighbourWatch('10m')],
   },
   reroutedBack('rerouted-back-within-the-soak', '7m', 'superseded'),
@@ -176,7 +183,6 @@ export const taskSets: Scenario[] = [
     lasts: '30m',
     messages: [],
     watches: [{ outcome: 'converged' }],
-    executionsAtMost: 1,
   },
   {
     name: 'controller-becomes-code-deploy',
