@@ -1,3 +1,4 @@
+import { millis } from '../../sim/duration';
 import { breaches } from '../../sim/faults/invariants';
 import { runTrial } from '../../sim/faults/trial';
 import { fault, plan } from './plans';
@@ -9,3 +10,11 @@ test.each(['next-deployment-ends-the-stall', 'failed-deployment-is-mended', 'tas
     expect(breaches(await runTrial(plan(story, lateRecords, fault('events are dropped', '5m', '22m'))))).toEqual([]);
   },
 );
+
+test('a stale read that shows the displaced task set as PRIMARY opens no watch', async () => {
+  const stale = fault('services lag behind their deployment records', '0s', '22m', 0.5);
+  const { stories, ...rest } = plan('draining-set-stays', stale);
+  // With this seed, fresh and stale reads alternate just after the promotion.
+  const trial = await runTrial({ ...rest, seed: 4, stories: [{ ...stories[0], from: millis('4m') }] });
+  expect(breaches(trial)).toEqual([]);
+});
