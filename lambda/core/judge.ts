@@ -51,7 +51,7 @@ export function judge<W extends Watch, M, O extends Observation>(
   state.tags = known(observation.subject)?.tags ?? state.tags;
   const policy = policyOf(state, settings);
   const clock = new Clock(now);
-  const check: Check<W, M, O> = { state, observation, timing: policy.timing, clock };
+  const check: Check<W, M, O> = { state, observation, timing: policy.timing, scope: settings.scope, clock };
   const muted = policy.ignored || !clock.reached(policy.muteUntil ?? 0);
   const scope: AlertScope = { subject: state.subject, clock, policy, muted };
 

@@ -1,5 +1,6 @@
 import type { Finding } from './alert';
 import type { Read } from './read';
+import type { Scope } from './settings/scope';
 import type { Tags } from './settings/tags';
 import type { Timing } from './settings/timing';
 import { type Clock, HOUR, MINUTE, SECOND } from './time';
@@ -10,6 +11,7 @@ export interface Check<W extends Watch, M, O> {
   readonly state: SubjectState<W, M>;
   readonly observation: O;
   readonly timing: Timing;
+  readonly scope: Scope;
   readonly clock: Clock;
 }
 

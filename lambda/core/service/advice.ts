@@ -79,7 +79,9 @@ const REMEDY: Readonly<Record<Cause, string>> = {
   unknown: "Read the service's events.",
 };
 
-export function describeService({ cluster, name }: Subject): AwsCommand {
+export function describeService({ deployment }: ServiceWatch, { state }: ServiceCheck): AwsCommand {
+  const { cluster, name } = state.subject;
+  const revisions = deployment.controller ? 'taskSets' : 'deployments';
   return [
     'ecs',
     'describe-services',
@@ -88,7 +90,7 @@ export function describeService({ cluster, name }: Subject): AwsCommand {
     '--services',
     name,
     '--query',
-    'services[0].[deployments,events[:10]]',
+    `services[0].[${revisions},events[:10]]`,
   ];
 }
 

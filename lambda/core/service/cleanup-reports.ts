@@ -35,7 +35,15 @@ function explain(
   return { cause: 'unknown', evidence, quotes: [] };
 }
 
-function steps({ source }: ServiceWatch, { state: { subject } }: ServiceCheck, { cause }: Explanation): Step[] {
+function steps(watch: ServiceWatch, check: ServiceCheck, { cause }: Explanation): Step[] {
+  const { source } = watch;
+  const { subject } = check.state;
+  if (source.waiting) {
+    // ECS would only replace a task that is stopped in an ACTIVE set.
+    const text =
+      'End the CodeDeploy deployment that keeps the original task set, or delete the set. Its externalId names the deployment:';
+    return [{ text, commands: [describeService(watch, check)] }];
+  }
   const { sample, running, stopping } = source;
   const stoppable = sample.filter((task) => task.stoppingSince === undefined);
   const stop = stoppable.map(({ id }): AwsCommand => ['ecs', 'stop-task', '--cluster', subject.cluster, '--task', id]);
@@ -44,7 +52,7 @@ function steps({ source }: ServiceWatch, { state: { subject } }: ServiceCheck, {
     .map(({ id }): AwsCommand => ['ecs', 'list-tasks', '--cluster', subject.cluster, '--started-by', id]);
   const look =
     cause === 'unknown' || sample.length === 0
-      ? describeService(subject)
+      ? describeService(watch, check)
       : describeTasks(
           subject,
           sample.map(({ id }) => id),

@@ -2,6 +2,7 @@
 
 import { type DeploymentSummary, isConfirmed, isRecent, noteListing, remember, supersededAt } from '../ledger';
 import { failed, known } from '../read';
+import { isOn } from '../settings/scope';
 import { iso, MINUTE } from '../time';
 import { newWatch, type Result } from '../watch';
 import { hasTasks, isAccountedFor, isWorthAdopting, memoryOf, noteFingerprint } from './history';
@@ -36,10 +37,8 @@ export function discover(check: ServiceCheck): ServiceWatch[] {
   );
   const recordless = observation.history && deploymentWithoutRecord(discovery);
   if (recordless) watches.push(...admit(recordless, true, discovery));
-  if (usesTaskSets(service)) watches.push(...admitPrimarySet(discovery));
-  if (history) {
-    noteFingerprint(memory, service, clock.now);
-  }
+  if (usesTaskSets(service) && isOn(check.scope, 'taskSets')) watches.push(...admitPrimarySet(discovery));
+  if (history) noteFingerprint(memory, service, clock.now);
   if (history || usesTaskSets(service)) noteListing(memory, discovery.listed);
 
   state.nudges = state.nudges.filter((nudge) => !service.deleted && !isConfirmed(nudge, memory));

@@ -6,7 +6,7 @@ import type { Revision, Service } from './observation';
 import type { ServiceMemory, ServiceState } from './state';
 
 /** Each of ECS's reads is eventually consistent on its own, so a service can show a deployment that its records do not. */
-const RECORDS_CATCH_UP_WITHIN = 5 * MINUTE;
+export const READS_CATCH_UP_WITHIN = 5 * MINUTE;
 const ADOPT_SHORT_WITHIN = 14 * DAY;
 
 export function memoryOf({ memory, nudges }: ServiceState, now: number): ServiceMemory {
@@ -20,7 +20,7 @@ export function fingerprintOf({ primary, revisions }: Service): string {
 /** Notes how the service looked when its records were read. */
 export function noteFingerprint(memory: ServiceMemory, service: Service, now: number): void {
   const fingerprint = fingerprintOf(service);
-  if (fingerprint !== memory.fingerprint) memory.relistAt = now + RECORDS_CATCH_UP_WITHIN;
+  if (fingerprint !== memory.fingerprint) memory.relistAt = now + READS_CATCH_UP_WITHIN;
   else if (isRelistDue(memory, now)) memory.relistAt = undefined;
   memory.fingerprint = fingerprint;
 }

@@ -36,14 +36,13 @@ function noRollback({ deployment: { breakerStatus, alarmStatus, alarmNames }, al
   return `ECS will not roll it back: ${neverOn ? 'its circuit breaker and alarms were never on' : 'the deployment has ended'}.${ignored}`;
 }
 
-function firstStep(
-  { cause }: Explanation,
-  { target: { lastFailure } }: ServiceWatch,
-  { state: { subject } }: ServiceCheck,
-): Step {
+function firstStep({ cause }: Explanation, watch: ServiceWatch, check: ServiceCheck): Step {
+  const { lastFailure } = watch.target;
   return remedy(
     cause,
-    lastFailure?.cause === cause ? describeTasks(subject, [lastFailure.task]) : describeService(subject),
+    lastFailure?.cause === cause
+      ? describeTasks(check.state.subject, [lastFailure.task])
+      : describeService(watch, check),
   );
 }
 
@@ -57,7 +56,7 @@ export function gapReport(watch: ServiceWatch, check: ServiceCheck): Report {
     steps: [
       {
         text: `Nothing yet: an alert follows if no task is added for ${lasting(check.timing.stallAfter)}. To look now:`,
-        commands: [describeService(check.state.subject)],
+        commands: [describeService(watch, check)],
       },
     ],
   };
@@ -152,7 +151,7 @@ export function deploymentFailedReport(watch: ServiceWatch, check: ServiceCheck)
     facts: countFacts(watch, check),
     ...failure,
     steps: [
-      remedy(failure.cause, describeService(check.state.subject)),
+      remedy(failure.cause, describeService(watch, check)),
       { text: 'Then deploy a revision that mends it.', commands: [] },
     ],
   };

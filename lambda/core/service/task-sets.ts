@@ -2,7 +2,7 @@
 
 import { isRecent } from '../ledger';
 import { HOUR } from '../time';
-import { hasTasks, isShortAndYoung } from './history';
+import { hasTasks, isShortAndYoung, READS_CATCH_UP_WITHIN } from './history';
 import type { Revision, Service } from './observation';
 import type { ServiceMemory } from './state';
 
@@ -22,6 +22,12 @@ export function displacedSets({ controller, primary, revisions }: Service, { acc
   );
 }
 
+/** Just after a change, a read can show the former primary again. One that was updated since is a real return. */
+function mayBeStale({ updatedAt = 0 }: Revision, { seen }: ServiceMemory, now: number): boolean {
+  const changedAt = seen.at(-1)?.endedAt;
+  return changedAt !== undefined && now - changedAt < READS_CATCH_UP_WITHIN && updatedAt <= changedAt;
+}
+
 /** What to do about the `PRIMARY` set: nothing if it is known, else watch it, adopt it, or note that it is old and whole. */
 export function primarySetNews(
   service: Service,
@@ -30,6 +36,7 @@ export function primarySetNews(
 ): 'watch' | 'adopt' | 'note' | undefined {
   const { primary } = service;
   if (!primary || primary.id === memory.accountedId) return undefined;
+  if (mayBeStale(primary, memory, now)) return undefined;
   const createdAt = primary.createdAt ?? primary.updatedAt ?? 0;
   if (memory.accountedId !== undefined || isRecent(createdAt, memory, now)) return 'watch';
   return displacedSets(service, memory).some(hasTasks) || isShortAndYoung(service, createdAt, now) ? 'adopt' : 'note';
