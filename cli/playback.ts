@@ -1,8 +1,8 @@
-import colors from 'picocolors';
 import { sinceT } from '../sim/duration';
 import type { Json, PublishedMessage } from '../sim/engine';
 import type { SlackPost } from '../sim/slack/slack';
 import type { Playback } from '../sim/world';
+import { colors } from './output';
 import { slackLines } from './slack-message';
 
 const TIME_WIDTH = 16;

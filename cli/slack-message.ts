@@ -1,5 +1,5 @@
-import colors from 'picocolors';
 import { type Block, type SlackMessage, type SlackText, textsOf } from '../sim/slack/message';
+import { colors } from './output';
 
 const EMOJI: Readonly<Record<string, string>> = {
   information_source: 'ℹ️',

@@ -1,7 +1,8 @@
-import { Command } from 'commander';
 import { closest } from 'fastest-levenshtein';
-import colors from 'picocolors';
 import { GROUPS, SCENARIOS, scenarioNamed } from '../../sim/scenarios';
+import { CliError } from '../errors';
+import { EXIT } from '../exit-codes';
+import { colors } from '../output';
 import { describePlayback } from '../playback';
 
 const TOUR = ['healthy-early-success', 'capacity-stall', 'two-week-protected-cleanup'];
@@ -34,21 +35,14 @@ async function show(names: string[]): Promise<void> {
   }
 }
 
-export function demoCommand(): Command {
-  return new Command('demo')
-    .description('Play deployments through the synthesized stack, with no AWS account')
-    .argument('[scenario...]', 'scenarios to play', TOUR)
-    .option('--list', 'list the scenarios')
-    .addHelpText('after', '\nExample:\n  npm run demo -- crash-loop-behind-full-counts')
-    .action(async (typed: string[], options: { list?: boolean }, command: Command) => {
-      if (options.list) return list();
-      const names = typed.map((name) => name.trim().toLowerCase());
-      const unknown = names.find((name) => !NAMES.includes(name));
-      if (unknown !== undefined) {
-        command.error(
-          `No scenario is named "${unknown}". Did you mean ${closest(unknown, NAMES)}? --list shows them all.`,
-        );
-      }
-      await show(names);
-    });
+export async function demo(typed: string[], options: { list?: boolean }): Promise<void> {
+  if (options.list) return list();
+  const names = typed.length > 0 ? typed.map((name) => name.trim().toLowerCase()) : TOUR;
+  const unknown = names.find((name) => !NAMES.includes(name));
+  if (unknown !== undefined)
+    throw new CliError(
+      `No scenario is named "${unknown}". Did you mean ${closest(unknown, NAMES)}? --list shows them all.`,
+      EXIT.usage,
+    );
+  await show(names);
 }

@@ -11,6 +11,10 @@ export function timelinePrefix(watchId: string | undefined): string {
   return `timeline#${watchId ?? 'subject'}#`;
 }
 
+export function nameKey(name: string): string {
+  return `name#${name}`;
+}
+
 /** Writes a subject's watches and timelines, the items that people query. */
 export class AuditChannel implements Channel {
   readonly name = 'audit';
@@ -22,12 +26,17 @@ export class AuditChannel implements Channel {
   ) {}
 
   accepts(effect: Effect): boolean {
-    return effect.type === 'record' || effect.type === 'timeline';
+    return effect.type === 'milestone' ? effect.milestone === 'opened' : effect.type !== 'message';
   }
 
   async deliver(effect: Effect, sequence: number): Promise<void> {
-    if (effect.type !== 'record' && effect.type !== 'timeline') return;
-    const item = effect.type === 'record' ? this.watchItem(effect.record) : this.timelineItem(effect.entry, sequence);
+    if (effect.type === 'message') return;
+    const item =
+      effect.type === 'record'
+        ? this.watchItem(effect.record)
+        : effect.type === 'timeline'
+          ? this.timelineItem(effect.entry, sequence)
+          : this.nameItem();
     const write = new PutCommand({
       TableName: this.table.name,
       Item: { pk: subjectKey(this.subject), schemaVersion: SCHEMA_VERSION, sequence, ...item },
@@ -37,6 +46,11 @@ export class AuditChannel implements Channel {
       ExpressionAttributeValues: { ':sequence': sequence, ':version': SCHEMA_VERSION },
     });
     await conditionHeld(this.table.client.send(write));
+  }
+
+  /** Lets a person find the subject by its name alone, without a Scan. */
+  private nameItem(): Record<string, unknown> {
+    return { pk: nameKey(this.subject.name), sk: subjectKey(this.subject), type: 'name' };
   }
 
   private watchItem(record: WatchRecord): Record<string, unknown> {

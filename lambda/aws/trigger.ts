@@ -1,6 +1,7 @@
-/** What an execution is started with: an event from ECS, or the name of a subject. */
+/** What an execution is started with: an event from ECS, the name of a subject, or a request for a test alert. */
 
 import * as z from 'zod/mini';
+import { SEVERITIES } from '../core/alert';
 import {
   DAEMON_ROLLOUT_EVENT,
   DAEMON_START_EVENT,
@@ -9,6 +10,7 @@ import {
   TASK_SET_EVENT,
 } from '../core/names';
 import { parseSubjectKey, type Subject, subjectKey } from '../core/subject';
+import type { TestRequest } from '../core/test-alert';
 import type { Claim, Nudge } from '../core/watch';
 import { clip, shortName } from '../core/words';
 import { parseEcsArn } from './arn';
@@ -32,6 +34,18 @@ export function triggerInput(subject: Subject): string {
 }
 
 const NamedSubject = z.object({ subject: z.string() });
+
+const TestAlert = z.object({
+  testAlert: z.object({
+    id: z.string().check(z.regex(/^[\w-]{1,64}$/)),
+    severity: z.enum(SEVERITIES),
+    team: z.optional(z.string().check(z.maxLength(100))),
+  }),
+});
+
+export function readTestRequest(input: unknown): TestRequest | undefined {
+  return TestAlert.safeParse(input).data?.testAlert;
+}
 
 const words = z.nullish(z.string());
 const EcsEvent = z.object({

@@ -14,6 +14,7 @@ export const ALERT_KINDS = [
   'daemon-gap',
   'daemon-mixed',
   'instance-impaired',
+  'test',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 

@@ -1,5 +1,6 @@
 import { EMPTY_OUTBOX, type Outbox } from './outbox';
 import type { Subject } from './subject';
+import type { TestRequest } from './test-alert';
 import { type Nudge, newState, type SubjectState } from './watch';
 
 /** The one item that a subject's loop reads and writes. */
@@ -14,6 +15,8 @@ export interface LoopState {
   readonly delivering?: { readonly by: string; readonly until: number };
   readonly state: SubjectState;
   readonly outbox: Outbox;
+  /** Test alerts that the next check is to send. */
+  readonly tests?: readonly TestRequest[];
 }
 
 export function newLoopState(subject: Subject): LoopState {
@@ -27,4 +30,8 @@ export function takeOver(loop: LoopState, owner: string, nudge: Nudge): LoopStat
   const isRepeat = loop.state.nudges.some(({ event }) => JSON.stringify(event) === JSON.stringify(nudge.event));
   const nudges = isRepeat ? loop.state.nudges : [...loop.state.nudges, nudge].slice(-MOST_NUDGES);
   return { ...loop, owner, dueAt: nudge.receivedAt, state: { ...loop.state, nudges } };
+}
+
+export function requestTest(loop: LoopState, owner: string, request: TestRequest, now: number): LoopState {
+  return { ...loop, owner, dueAt: now, tests: [...(loop.tests ?? []).filter(({ id }) => id !== request.id), request] };
 }

@@ -12,6 +12,7 @@ import type { LoopState } from '../core/loop-state';
 import { CHECK_TIMEOUT_SECONDS, ENV } from '../core/names';
 import { append, type Channel, type ChannelName, merge, retryAt } from '../core/outbox';
 import { parseSubjectKey, type Subject } from '../core/subject';
+import { testEffects } from '../core/test-alert';
 import { earliest, MINUTE, SECOND } from '../core/time';
 import { channelsFor } from './channels';
 import { drain } from './drain';
@@ -86,10 +87,12 @@ async function turn(loop: LoopState, me: string, reader: Reader, startedAt: numb
     ? await examine({ ecs, cloudWatch, reader, arnPrefix: arnPrefix() }, loop.state, settings)
     : { state: loop.state, effects: [], failedReads: [] };
 
+  const tests = (loop.tests ?? []).flatMap((request) => testEffects(request, Date.now()));
   const judged = {
     ...loop,
     state,
-    outbox: append(loop.outbox, effects, (effect) => takersOf(effect, channels), Date.now()),
+    tests: undefined,
+    outbox: append(loop.outbox, [...effects, ...tests], (effect) => takersOf(effect, channels), Date.now()),
   };
   const mayDeliver = !loop.delivering || loop.delivering.by === me || loop.delivering.until <= Date.now();
   const delivers = mayDeliver && judged.outbox.items.length > 0;

@@ -5,13 +5,14 @@ import { keepDeadLetter } from '../aws/dead-letters';
 import { Reader } from '../aws/reader';
 import { StateStore } from '../aws/state-store';
 import { openTable } from '../aws/table';
-import { MalformedEventError, readTrigger } from '../aws/trigger';
-import { takeOver } from '../core/loop-state';
+import { MalformedEventError, readTestRequest, readTrigger } from '../aws/trigger';
+import { requestTest, takeOver } from '../core/loop-state';
 import { ENV } from '../core/names';
 import { includesSubject } from '../core/settings/scope';
 import { subjectKey } from '../core/subject';
+import { TEST_SUBJECT } from '../core/test-alert';
 import { required, runtimeSettings } from './environment';
-import { finished, type LoopPayload, type OpenRequest } from './payload';
+import { finished, type LoopPayload, type OpenRequest, started } from './payload';
 import { logger } from './telemetry';
 
 const { scope } = runtimeSettings();
@@ -24,6 +25,11 @@ export async function open(request: OpenRequest): Promise<LoopPayload> {
   logger.appendKeys({ executionId: request.executionId });
   if ('undeliverable' in request)
     return setAside(request.undeliverable, 'Open kept failing. Its last error is under "error".');
+  const test = readTestRequest(request.input);
+  if (test) {
+    await store.update(TEST_SUBJECT, (loop) => requestTest(loop, request.executionId, test, Date.now()));
+    return started(subjectKey(TEST_SUBJECT));
+  }
   try {
     const { subject, nudge, fromEcs } = await readTrigger({ ecs, reader: new Reader() }, request.input, Date.now());
     logger.appendKeys({ subject: subjectKey(subject) });
@@ -31,7 +37,7 @@ export async function open(request: OpenRequest): Promise<LoopPayload> {
     if (fromEcs && !includesSubject(scope, subject)) return finished(subjectKey(subject), 0);
     await store.update(subject, (loop) => takeOver(loop, request.executionId, nudge));
     logger.info('Took over the subject', { event: nudge.event });
-    return { subject: subjectKey(subject), checks: 0, finished: false, waitSeconds: 0 };
+    return started(subjectKey(subject));
   } catch (error) {
     if (error instanceof MalformedEventError) return setAside(request.input, `Malformed event. ${error.message}`);
     throw error;

@@ -30,3 +30,7 @@ export interface CheckRequest {
 export function finished(subject: string, checks: number): LoopPayload {
   return { subject, checks, finished: true, waitSeconds: 0 };
 }
+
+export function started(subject: string): LoopPayload {
+  return { subject, checks: 0, finished: false, waitSeconds: 0 };
+}

@@ -13,11 +13,14 @@ const SCENARIOS = [
   'two-week-protected-cleanup',
   'breaker-rolls-back',
   'denied-for-an-hour',
+  'daemon-dies-silently',
+  'stopped-daemon-rollout',
+  'ec2-agent-disconnects',
 ].map(scenarioNamed);
 
 test('the scenarios raise every kind of alert', () => {
   const kinds = new Set(SCENARIOS.flatMap(({ messages }) => messages.map(({ kind }) => kind)));
-  expect(kinds).toEqual(new Set(ALERT_KINDS.filter((kind) => kind !== 'delivery-failed')));
+  expect(kinds).toEqual(new Set(ALERT_KINDS.filter((kind) => kind !== 'test')));
 });
 
 test.each(SCENARIOS)('every message of $name reaches every channel once, in order', async (scenario) => {

@@ -1,3 +1,0 @@
-import { demoCommand } from '../cli/commands/demo';
-
-void demoCommand().parseAsync();

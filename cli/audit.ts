@@ -1,0 +1,151 @@
+/** Reads the audit table. Everything is a Query, and streams. */
+
+import { paginateQuery, type QueryCommandInput } from '@aws-sdk/lib-dynamodb';
+import { nameKey, timelinePrefix } from '../lambda/aws/audit-channel';
+import { decodeLoop } from '../lambda/aws/state-store';
+import { assertReadable, type Table } from '../lambda/aws/table';
+import type { LoopState } from '../lambda/core/loop-state';
+import { INDEX, TTL_ATTRIBUTE } from '../lambda/core/names';
+import { parseSubjectKey, type Subject, subjectKey } from '../lambda/core/subject';
+import { DAY, iso } from '../lambda/core/time';
+import type { TimelineEntry, WatchRecord } from '../lambda/core/watch';
+import { CliError } from './errors';
+import { EXIT } from './exit-codes';
+import type { FilterOptions } from './options';
+
+type Item = Record<string, unknown>;
+
+/** When ECS was launched. An adopted deployment can be much older than the stack, but not older than that. */
+const EARLIEST = Date.UTC(2015, 3);
+const PLUMBING = ['pk', 'sk', 'type', 'sequence', 'live', 'month', TTL_ATTRIBUTE];
+
+async function* query({ client, name }: Table, input: Omit<QueryCommandInput, 'TableName'>): AsyncGenerator<Item> {
+  try {
+    for await (const { Items = [] } of paginateQuery({ client }, { TableName: name, ...input })) {
+      for (const item of Items) {
+        assertReadable(item);
+        yield item;
+      }
+    }
+  } catch (error) {
+    if (error instanceof Error && error.name === 'ResourceNotFoundException')
+      throw new CliError(`There is no table ${name} in this Region.`);
+    throw error;
+  }
+}
+
+export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const all: T[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+export async function first<T>(
+  items: AsyncIterable<T>,
+  test: (item: T) => boolean = () => true,
+): Promise<T | undefined> {
+  for await (const item of items) if (test(item)) return item;
+  return undefined;
+}
+
+function contentOf<T>(item: Item): T {
+  return Object.fromEntries(Object.entries(item).filter(([name]) => !PLUMBING.includes(name))) as T;
+}
+
+export function subjectOf({ subjectType, cluster, subject }: WatchRecord): Subject {
+  return { type: subjectType, cluster, name: subject };
+}
+
+export async function subjectsNamed(table: Table, name: string): Promise<Subject[]> {
+  const items = await collect(
+    query(table, { KeyConditionExpression: 'pk = :pk', ExpressionAttributeValues: { ':pk': nameKey(name) } }),
+  );
+  return items.flatMap(({ sk }) => parseSubjectKey(String(sk)) ?? []);
+}
+
+async function* inMonths(table: Table, since: number, until: number): AsyncGenerator<Item> {
+  const month = new Date(`${iso(until).slice(0, 7)}-01T00:00Z`);
+  for (; iso(month.getTime()).slice(0, 7) >= iso(since).slice(0, 7); month.setUTCMonth(month.getUTCMonth() - 1)) {
+    yield* query(table, {
+      IndexName: INDEX.byMonth.name,
+      KeyConditionExpression: '#month = :month AND completedAt BETWEEN :since AND :until',
+      ExpressionAttributeNames: { '#month': INDEX.byMonth.partitionKey },
+      ExpressionAttributeValues: {
+        ':month': iso(month.getTime()).slice(0, 7),
+        ':since': iso(since),
+        ':until': iso(until),
+      },
+      ScanIndexForward: false,
+    });
+  }
+}
+
+function passes(watch: WatchRecord, { cluster, outcome, early, alerted }: FilterOptions): boolean {
+  const isOutcome = !outcome || (watch.outcome ?? 'open') === outcome;
+  return (
+    (!cluster || watch.cluster === cluster) &&
+    isOutcome &&
+    (!early || watch.early === true) &&
+    (!alerted || watch.alertsRaised?.length > 0)
+  );
+}
+
+/** Newest first. */
+export async function* watches(
+  table: Table,
+  subject: Subject | undefined,
+  filter: FilterOptions = {},
+): AsyncGenerator<WatchRecord> {
+  if ((filter.since ?? 0) > (filter.until ?? Infinity))
+    throw new CliError('--since is later than --until.', EXIT.usage);
+  const since = Math.max(EARLIEST, filter.since ?? 0);
+  const until = Math.min(Date.now() + DAY, filter.until ?? Infinity);
+  if (since > until) return;
+  const items = subject
+    ? query(table, {
+        KeyConditionExpression: 'pk = :pk AND sk BETWEEN :since AND :until',
+        ExpressionAttributeValues: {
+          ':pk': subjectKey(subject),
+          ':since': `watch#${iso(since)}`,
+          ':until': `watch#${iso(until)}$`,
+        },
+        ScanIndexForward: false,
+      })
+    : inMonths(table, since, until);
+  for await (const item of items) {
+    const watch = contentOf<WatchRecord>(item);
+    if (passes(watch, filter)) yield watch;
+  }
+}
+
+/** Oldest first. With no watch, the entries about the subject itself. */
+export async function* timeline(
+  table: Table,
+  subject: Subject,
+  watchId: string | undefined,
+): AsyncGenerator<TimelineEntry> {
+  const values = { ':pk': subjectKey(subject), ':prefix': timelinePrefix(watchId) };
+  const items = query(table, {
+    KeyConditionExpression: 'pk = :pk AND begins_with(sk, :prefix)',
+    ExpressionAttributeValues: values,
+  });
+  for await (const item of items) yield contentOf<TimelineEntry>(item);
+}
+
+function live(table: Table, kind: 'watch' | 'loop'): Promise<Item[]> {
+  return collect(
+    query(table, {
+      IndexName: INDEX.live.name,
+      KeyConditionExpression: 'live = :kind',
+      ExpressionAttributeValues: { ':kind': kind },
+    }),
+  );
+}
+
+export async function openWatches(table: Table): Promise<WatchRecord[]> {
+  return (await live(table, 'watch')).map((item) => contentOf<WatchRecord>(item));
+}
+
+export async function runningLoops(table: Table): Promise<LoopState[]> {
+  return (await live(table, 'loop')).map(decodeLoop);
+}

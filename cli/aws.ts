@@ -1,0 +1,50 @@
+/** Finds the account, the stack and the table as the AWS CLI would. */
+
+import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { CLIENT_CONFIG } from '../lambda/aws/client-config';
+import { openTable, type Table } from '../lambda/aws/table';
+import { STACK_OUTPUT } from '../lambda/core/names';
+import { CliError } from './errors';
+import type { AwsOptions, StackOptions } from './options';
+
+export type ClientConfig = AwsOptions & typeof CLIENT_CONFIG;
+
+export function clientConfig({ profile, region }: AwsOptions): ClientConfig {
+  // The AWS CLI reads AWS_DEFAULT_REGION, and the SDK does not.
+  return {
+    ...CLIENT_CONFIG,
+    profile,
+    region: region ?? (process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined),
+  };
+}
+
+export type Outputs = Readonly<Record<string, string | undefined>>;
+
+/** Gives nothing where there is no such stack. */
+export async function findStack(options: StackOptions): Promise<Outputs | undefined> {
+  try {
+    const { Stacks = [] } = await new CloudFormationClient(clientConfig(options)).send(
+      new DescribeStacksCommand({ StackName: options.stack }),
+    );
+    return Object.fromEntries((Stacks[0]?.Outputs ?? []).map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]));
+  } catch (error) {
+    if (error instanceof Error && /does not exist/.test(error.message)) return undefined;
+    throw error;
+  }
+}
+
+/** `flag` is the one that gives the same without the stack. */
+export async function stackOutput(options: StackOptions, key: string, flag: string): Promise<string> {
+  const outputs = await findStack(options);
+  const value = outputs?.[key];
+  if (value) return value;
+  const region = await new CloudFormationClient(clientConfig(options)).config.region();
+  const fault = outputs
+    ? `The stack ${options.stack} in ${region} has no output ${key}`
+    : `There is no stack ${options.stack} in ${region}`;
+  throw new CliError(`${fault}. Pass --region, --stack or ${flag}, or run cdk deploy.`);
+}
+
+export async function findTable(options: StackOptions): Promise<Table> {
+  return openTable(options.table ?? (await stackOutput(options, STACK_OUTPUT.table, '--table')), clientConfig(options));
+}

@@ -1,0 +1,101 @@
+import { stringify } from 'csv-stringify/sync';
+import type { WatchRecord } from '../../lambda/core/watch';
+import { shortName } from '../../lambda/core/words';
+import { plain } from '../../lambda/notify/presentation';
+import { subjectOf, watches } from '../audit';
+import { findTable } from '../aws';
+import { spell, subjectInTable } from '../names';
+import type { FilterOptions, JsonOption, StackOptions } from '../options';
+import { type Cell, columns, print, progress, shortTime, toJson } from '../output';
+import { idCell, outcomeCell, resultCell, unprotectedCell } from '../watch-cells';
+
+type HistoryOptions = StackOptions & FilterOptions & JsonOption & { readonly csv?: boolean; readonly limit?: number };
+
+/** Output is made a page at a time, so memory stays flat however long the history is. */
+interface Format {
+  page(records: readonly WatchRecord[], isFirst: boolean): string;
+  end(isEmpty: boolean): string | undefined;
+}
+
+const PAGE = 200;
+
+/** New columns go last: scripts count on the order. */
+const CSV_COLUMNS = [
+  'completedAt',
+  'subjectType',
+  'cluster',
+  'subject',
+  'deploymentId',
+  'result',
+  'early',
+  'outcome',
+  'closedAt',
+  'targetReachedAt',
+  'sourceGoneAt',
+  'unprotectedSeconds',
+  'alertsRaised',
+  'target.taskDefinition',
+  'team',
+  'statusReason',
+  'watchId',
+];
+
+function csv(records: readonly WatchRecord[], header: boolean): string {
+  const cast = {
+    string: plain,
+    boolean: String,
+    object: (value: object): string => plain(Array.isArray(value) ? value.join(' ') : JSON.stringify(value)),
+  };
+  return stringify([...records], { columns: CSV_COLUMNS, header, cast, escape_formulas: true, eof: false });
+}
+
+function row(watch: WatchRecord): Cell[] {
+  const alerts = watch.alertsRaised?.join(',') || undefined;
+  return [
+    shortTime(watch.completedAt),
+    spell(subjectOf(watch)),
+    resultCell(watch),
+    unprotectedCell(watch),
+    outcomeCell(watch),
+    alerts,
+    idCell(watch),
+  ];
+}
+
+const FORMATS: Readonly<Record<'table' | 'json' | 'csv', Format>> = {
+  table: {
+    page: (records) =>
+      columns(['ENDED (UTC)', 'SUBJECT', 'RESULT', 'UNPROTECTED', 'OUTCOME', 'ALERTS', 'WATCH'], records.map(row)),
+    end: () => undefined,
+  },
+  json: {
+    page: (records, isFirst) => `${isFirst ? '[' : ','}${records.map((record) => toJson(record)).join('\n,')}`,
+    end: (isEmpty) => (isEmpty ? '[]' : ']'),
+  },
+  csv: { page: csv, end: (isEmpty) => (isEmpty ? csv([], true).trimEnd() : undefined) },
+};
+
+export async function history(service: string | undefined, options: HistoryOptions): Promise<void> {
+  const table = await findTable(options);
+  const subject = await subjectInTable(table, service, options.cluster);
+  const format = FORMATS[options.json ? 'json' : options.csv ? 'csv' : 'table'];
+  let total = 0;
+  let page: WatchRecord[] = [];
+  const flush = async (): Promise<void> => {
+    if (page.length > 0) await print(format.page(page, total === page.length));
+    page = [];
+  };
+  for await (const watch of watches(table, subject, {
+    ...options,
+    cluster: options.cluster && shortName(options.cluster),
+  })) {
+    page.push(watch);
+    total += 1;
+    if (total === options.limit) break;
+    if (page.length === PAGE) await flush();
+  }
+  await flush();
+  const end = format.end(total === 0);
+  if (end) await print(end);
+  else if (total === 0) progress('No watch matches.');
+}

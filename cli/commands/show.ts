@@ -1,0 +1,99 @@
+import type { Table } from '../../lambda/aws/table';
+import type { RevisionRecord, TimelineEntry, WatchRecord } from '../../lambda/core/watch';
+import { lasting, shortName } from '../../lambda/core/words';
+import { collect, first, subjectOf, timeline, watches } from '../audit';
+import { findTable } from '../aws';
+import { CliError } from '../errors';
+import { findInTable, parseName, spell } from '../names';
+import type { JsonOption, StackOptions } from '../options';
+import { type Cell, colors, columns, paintOf, print, printJson, shortTime } from '../output';
+import { outcomeCell, resultCell, unprotectedCell } from '../watch-cells';
+
+async function findWatch(table: Table, text: string): Promise<WatchRecord | undefined> {
+  const isIt = ({ watchId, deploymentId }: WatchRecord): boolean =>
+    [watchId, shortName(watchId), deploymentId].includes(text);
+  if (/^ecs-svc\/|@/.test(text)) return first(watches(table, undefined), isIt);
+  const name = parseName(text);
+  const subject = await findInTable(table, name);
+  // A bare word that names no subject may be the end of a deployment's ARN.
+  return first(watches(table, subject), subject && !/^arn:.*-deployment\//.test(text) ? undefined : isIt);
+}
+
+function revision({ id, taskDefinition }: RevisionRecord): string {
+  return taskDefinition ? `${shortName(taskDefinition)} (${id})` : id;
+}
+
+function facts(watch: WatchRecord): Cell[][] {
+  const { successCriteria: criteria, countsAtSuccess: counts, monitors } = watch;
+  const after = (time: string | undefined): string | undefined =>
+    time &&
+    `${shortTime(time)} UTC, ${time === watch.completedAt ? 'at once' : `${lasting(Date.parse(time) - Date.parse(watch.completedAt))} later`}`;
+  const rows: [string, Cell][] = [
+    ['Subject', spell(subjectOf(watch))],
+    ['Watch', watch.watchId],
+    ['Result', resultCell(watch)],
+    ['Reason', watch.statusReason],
+    ['Outcome', outcomeCell(watch)],
+    ['Target', watch.target && revision(watch.target)],
+    ['Source', watch.sources?.map(revision).join(', ')],
+    [
+      'Criteria',
+      criteria &&
+        (criteria.enabled
+          ? `early success at ${criteria.healthyPercent ?? 100}%, ${criteria.cleanup ?? 'BLOCKING'} cleanup`
+          : 'ordinary'),
+    ],
+    [
+      'At success',
+      counts &&
+        `${counts.targetRunning} of ${counts.desired ?? '?'} running, ${counts.targetPending ?? 0} pending, ${counts.sourceRunning ?? 0} source`,
+    ],
+    ['Circuit breaker', monitors?.circuitBreaker],
+    [
+      'Alarms',
+      [
+        monitors?.alarms,
+        monitors?.alarmNames.join(', '),
+        watch.alarmsProtected === false && 'ignored by ECS: one was already firing',
+      ]
+        .filter(Boolean)
+        .join('; '),
+    ],
+    ['Critical', watch.critical === undefined ? undefined : String(watch.critical)],
+    ['Instances', watch.instances?.join(', ')],
+    ['Ended', `${shortTime(watch.completedAt)} UTC${watch.adopted ? ' (adopted later)' : ''}`],
+    ['Target full', after(watch.targetReachedAt)],
+    ['Source gone', after(watch.sourceGoneAt)],
+    ['Closed', after(watch.closedAt)],
+    ['Unprotected', unprotectedCell(watch)],
+    ['Open alerts', watch.alertsOpen?.join(', ')],
+    ['Team', watch.team],
+    ['Ignored tags', watch.ignoredTags?.join('; ')],
+  ];
+  return rows.filter(([, value]) => value).map(([label, value]) => [[label, colors.bold], value]);
+}
+
+function entryRows({ at, entry, text, state, severity, cause, evidence = [] }: TimelineEntry): Cell[][] {
+  const paint =
+    entry === 'delivery'
+      ? colors.dim
+      : entry !== 'alert'
+        ? String
+        : state === 'resolved'
+          ? colors.green
+          : paintOf(severity);
+  const why =
+    entry === 'alert' && state === 'open' ? [`Cause: ${cause}`, ...evidence.map((quote) => `"${quote}"`)] : [];
+  return [[shortTime(at), [text, paint]], ...why.map((line): Cell[] => ['', [line, (safe) => `  ${safe}`]])];
+}
+
+export async function show(typed: string, options: StackOptions & JsonOption): Promise<void> {
+  const table = await findTable(options);
+  const watch = await findWatch(table, typed.trim());
+  if (!watch) throw new CliError(`No watch of "${typed}" is recorded. "ecs-watchdog history" lists those that are.`);
+  const entries = await collect(timeline(table, subjectOf(watch), watch.watchId));
+  if (options.json) return printJson({ watch, timeline: entries });
+  await print(
+    `${columns([], facts(watch))}\n\n${columns(['TIME (UTC)', 'WHAT HAPPENED'], entries.flatMap(entryRows))}`,
+  );
+}

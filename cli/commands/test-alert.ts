@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
+import { sleep } from '../../lambda/aws/reader';
+import { StateStore } from '../../lambda/aws/state-store';
+import type { Table } from '../../lambda/aws/table';
+import type { Severity } from '../../lambda/core/alert';
+import { STACK_OUTPUT } from '../../lambda/core/names';
+import { readTags } from '../../lambda/core/settings/tags';
+import { TEST_SUBJECT, type TestRequest, testAlertId } from '../../lambda/core/test-alert';
+import { SECOND } from '../../lambda/core/time';
+import { plain } from '../../lambda/notify/presentation';
+import { collect, timeline } from '../audit';
+import { clientConfig, findTable, stackOutput } from '../aws';
+import { CliError } from '../errors';
+import { EXIT } from '../exit-codes';
+import type { JsonOption, StackOptions } from '../options';
+import { print, printJson, progress } from '../output';
+
+interface TestAlertOptions extends StackOptions, JsonOption {
+  readonly severity: Severity;
+  readonly team?: string;
+  readonly stateMachine?: string;
+  readonly timeout: number;
+}
+
+interface Deliveries {
+  /** The stack has taken the request up. */
+  readonly raised: boolean;
+  readonly handedTo: readonly string[];
+  readonly refusedBy: readonly string[];
+  readonly pending: readonly string[];
+}
+
+async function deliveriesOf(table: Table, alertId: string): Promise<Deliveries & { settled: boolean }> {
+  const before = await collect(timeline(table, TEST_SUBJECT, undefined));
+  const raised = before.some((entry) => entry.alertId === alertId);
+  const { outbox } = await new StateStore(table).load(TEST_SUBJECT);
+  const entries = (await collect(timeline(table, TEST_SUBJECT, undefined))).filter(
+    (entry) => entry.alertId === alertId,
+  );
+  const channels = (delivered: boolean): string[] => [
+    ...new Set(entries.flatMap((entry) => (entry.delivered === delivered && entry.channel) || [])),
+  ];
+  const pending = outbox.items.flatMap(({ effect, pending: names }) =>
+    effect.type === 'message' && effect.message.alertId === alertId ? names : [],
+  );
+  const refusedBy = channels(false);
+  return {
+    raised,
+    handedTo: channels(true).filter((name) => !refusedBy.includes(name)),
+    refusedBy,
+    pending,
+    settled: raised && outbox.items.length === 0,
+  };
+}
+
+function teamOf(typed: string | undefined): string | undefined {
+  if (typed === undefined) return undefined;
+  const { settings, ignored } = readTags({ 'watchdog:team': typed });
+  if (ignored[0]) throw new CliError(`--team is no value for the tag ${ignored[0]}.`, EXIT.usage);
+  return settings.team;
+}
+
+export async function testAlert(options: TestAlertOptions): Promise<void> {
+  const request: TestRequest = { id: randomUUID(), severity: options.severity, team: teamOf(options.team) };
+  const alertId = testAlertId(request);
+  const stateMachineArn =
+    options.stateMachine ?? (await stackOutput(options, STACK_OUTPUT.stateMachine, '--state-machine'));
+  const table = await findTable(options);
+  const deadline = Date.now() + options.timeout;
+  await new SFNClient(clientConfig(options)).send(
+    new StartExecutionCommand({ stateMachineArn, input: JSON.stringify({ testAlert: request }) }),
+  );
+  progress(`Sent ${alertId} to the stack. Waiting for its deliveries.`);
+
+  do await sleep(SECOND);
+  while (!(await deliveriesOf(table, alertId)).settled && Date.now() < deadline);
+  // Slack is posted to from a queue, and a refusal is recorded a moment later.
+  await sleep(3 * SECOND);
+  const { settled, ...deliveries } = await deliveriesOf(table, alertId);
+  const { raised, handedTo, refusedBy, pending } = deliveries;
+  process.exitCode = !settled ? EXIT.timedOut : refusedBy.length > 0 || handedTo.length === 0 ? EXIT.failed : EXIT.done;
+  if (options.json) return printJson({ alertId, ...deliveries });
+  const lines = [
+    !raised && 'The stack has not taken the request up. Run "ecs-watchdog status".',
+    handedTo.length > 0 && `Handed to ${handedTo.join(', ')}. Check that it reached your inbox, pager and Slack.`,
+    refusedBy.length > 0 && `Refused by ${refusedBy.join(', ')}. See delivery-failed in the runbook.`,
+    pending.length > 0 && `Still being retried: ${pending.join(', ')}.`,
+    settled &&
+      handedTo.length + refusedBy.length === 0 &&
+      `No channel takes ${options.severity} alerts. Try a higher --severity.`,
+  ];
+  await print(lines.flatMap((line) => (line ? [plain(line)] : [])).join('\n'));
+}

@@ -1,0 +1,100 @@
+import { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
+import { ECSClient } from '@aws-sdk/client-ecs';
+import { Reader, sleep } from '../../lambda/aws/reader';
+import { observeService } from '../../lambda/aws/service/observe';
+import { judge } from '../../lambda/core/judge';
+import { type JudgeSettings, policyOf } from '../../lambda/core/policy';
+import { known } from '../../lambda/core/read';
+import type { ServiceObservation } from '../../lambda/core/service/observation';
+import { serviceRules } from '../../lambda/core/service/rules';
+import type { ServiceState } from '../../lambda/core/service/state';
+import { DEFAULT_TIMING } from '../../lambda/core/settings/timing';
+import { iso } from '../../lambda/core/time';
+import { newState } from '../../lambda/core/watch';
+import { lasting } from '../../lambda/core/words';
+import { plain } from '../../lambda/notify/presentation';
+import { renderText } from '../../lambda/notify/text';
+import { clientConfig } from '../aws';
+import { CliError } from '../errors';
+import { EXIT } from '../exit-codes';
+import { Gate, type Goal, type Verdict } from '../gate';
+import { serviceInEcs, spell } from '../names';
+import type { AwsOptions, JsonOption } from '../options';
+import { print, printJson, progress } from '../output';
+
+interface WaitOptions extends AwsOptions, JsonOption {
+  readonly cluster?: string;
+  readonly until: Goal;
+  readonly deployment?: string;
+  readonly timeout: number;
+  readonly interval: number;
+  readonly soak?: number;
+  readonly stallAfter?: number;
+}
+
+const EXIT_CODES: Readonly<Record<Verdict['status'], number>> = {
+  done: EXIT.done,
+  failed: EXIT.failed,
+  alerting: EXIT.alerting,
+  'timed-out': EXIT.timedOut,
+};
+
+/** Flags win over the service's timing tags. Its other tags are dropped: muting a pager must not open a gate. */
+function withSettings(
+  observation: ServiceObservation,
+  { subject }: ServiceState,
+  { soak, stallAfter }: WaitOptions,
+): [ServiceObservation, JudgeSettings] {
+  const service = known(observation.subject);
+  const { timing } = policyOf({ subject, tags: service?.tags }, { timing: DEFAULT_TIMING, scope: {} });
+  const settings = {
+    scope: {},
+    timing: { ...timing, soak: soak ?? timing.soak, stallAfter: stallAfter ?? timing.stallAfter },
+  };
+  return [service ? { ...observation, subject: { ok: true, value: { ...service, tags: {} } } } : observation, settings];
+}
+
+export async function wait(typed: string, options: WaitOptions): Promise<void> {
+  const deadline = Date.now() + options.timeout;
+  const [ecs, cloudWatch] = [new ECSClient(clientConfig(options)), new CloudWatchClient(clientConfig(options))];
+  const { subject, arn = '' } = await serviceInEcs({ ecs, reader: new Reader() }, typed, options.cluster);
+  const [, partition = 'aws', , region = await ecs.config.region(), account = ''] = arn.split(':');
+  const arnPrefix = `arn:${partition}:ecs:${region}:${account}:`;
+  const gate = new Gate(options.until, options.deployment?.trim());
+
+  let state: ServiceState = newState(subject);
+  let said = '';
+  let verdict: Verdict | undefined;
+  while (!verdict) {
+    // Each turn is a nudge, so that the deployment records are read afresh.
+    state = { ...state, nudges: [{ receivedAt: Date.now() }] };
+    const sources = { ecs, cloudWatch, arnPrefix, reader: new Reader() };
+    const seen = await observeService(sources, state, Date.now(), { timing: DEFAULT_TIMING, scope: {} });
+    const [observation, settings] = withSettings(seen, state, options);
+    const judgement = judge(serviceRules, state, observation, settings, Date.now());
+    state = judgement.state;
+    const denied = judgement.failedReads.find(({ reason }) => reason === 'denied');
+    if (denied) throw new CliError(`Access denied: wait needs ${denied.action}. ${denied.error}`);
+
+    const decision = gate.decide(observation, judgement);
+    if (decision.status) verdict = decision;
+    else if (Date.now() >= deadline)
+      verdict = { status: 'timed-out', reason: `Timed out after ${lasting(options.timeout)}. ${decision.reason}` };
+    else {
+      if (decision.reason !== said) progress(`${iso(Date.now()).slice(11, 19)} ${decision.reason}`);
+      said = decision.reason;
+      await sleep(Math.min(Date.now() + options.interval, judgement.nextCheckAt ?? Infinity, deadline) - Date.now());
+    }
+  }
+
+  process.exitCode = EXIT_CODES[verdict.status];
+  const alerts = gate.alerts.map((message) => ({
+    kind: message.kind,
+    severity: message.severity,
+    cause: message.report.cause,
+    text: renderText(message, { partition, region, account }),
+  }));
+  if (options.json)
+    return printJson({ ...verdict, service: spell(subject), until: options.until, watch: gate.record, alerts });
+  await print([plain(`${spell(subject)}: ${verdict.reason}`), ...alerts.map(({ text }) => text)].join('\n\n'));
+}

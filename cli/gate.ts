@@ -1,0 +1,146 @@
+/** Decides, check by check, whether `wait` is over. The judging itself is the stack's own. */
+
+import { type AlertMessage, isAtLeast } from '../lambda/core/alert';
+import type { Judgement } from '../lambda/core/judge';
+import { newestFirst } from '../lambda/core/ledger';
+import { known } from '../lambda/core/read';
+import { hasTasks, isAccountedFor } from '../lambda/core/service/history';
+import type { Service, ServiceObservation } from '../lambda/core/service/observation';
+import type { ServiceMemory, ServiceWatch } from '../lambda/core/service/state';
+import type { WatchRecord } from '../lambda/core/watch';
+
+export type Goal = 'full' | 'soaked' | 'converged';
+
+export interface Verdict {
+  readonly status: 'done' | 'failed' | 'alerting' | 'timed-out';
+  readonly reason: string;
+}
+
+/** Not over yet, and why. */
+export interface Waiting {
+  readonly status?: undefined;
+  readonly reason: string;
+}
+
+const DONE: Readonly<Record<Goal, string>> = {
+  full: 'The target is full.',
+  soaked: 'The target has been full, with no failure, through the soak.',
+  converged: 'The target is full and has soaked, and the source is gone.',
+};
+
+const failed = (reason: string): Verdict => ({ status: 'failed', reason });
+
+export class Gate {
+  /** The record of the deployment that is followed, once it has ended. */
+  record?: WatchRecord;
+  /** The warnings and critical alerts about it. */
+  alerts: AlertMessage[] = [];
+  /** The ARN of its deployment record. */
+  #followed?: string;
+  #records = new Map<string, WatchRecord>();
+  #messages: AlertMessage[] = [];
+
+  /** With no `deploymentId`, the newest deployment at the first check is the one that is followed. */
+  constructor(
+    private readonly goal: Goal,
+    private readonly deploymentId?: string,
+  ) {}
+
+  decide(
+    observation: ServiceObservation,
+    { state, effects }: Judgement<ServiceWatch, ServiceMemory>,
+  ): Verdict | Waiting {
+    for (const effect of effects) {
+      if (effect.type === 'record') this.#records.set(effect.record.watchId, effect.record);
+      if (effect.type === 'message') this.#messages.push(effect.message);
+    }
+    const service = known(observation.subject);
+    if (service?.deleted || this.#records.get(this.record?.watchId ?? '')?.outcome === 'deleted')
+      return failed('The service was deleted.');
+    const ending = service && state.memory && this.#identify(observation, service, state.memory);
+    this.record = this.#records.get(ending?.watchId ?? this.record?.watchId ?? '');
+    this.alerts = this.#openAlerts();
+
+    if (ending && ending.result !== 'succeeded') {
+      return failed(
+        ending.result
+          ? `The deployment ${ending.result === 'failed' ? 'failed' : 'was rolled back'}.`
+          : 'The deployment was stopped or replaced.',
+      );
+    }
+    if (this.alerts[0])
+      return { status: 'alerting', reason: `${this.alerts[0].kind}: ${this.alerts[0].report.headline}.` };
+    if (!service)
+      return { reason: observation.subject.ok ? 'ECS does not show the service.' : observation.subject.failure.error };
+    if (!ending) return { reason: `Waiting for ${this.deploymentId ?? 'the deployment'} to end. ${countsOf(service)}` };
+    return this.#progress(
+      service,
+      state.watches.find(({ id }) => id === ending.watchId),
+      ending.deploymentId,
+    );
+  }
+
+  /** How the followed deployment ended, once it has. */
+  #identify(
+    { history }: ServiceObservation,
+    service: Service,
+    memory: ServiceMemory,
+  ): Partial<ServiceMemory['seen'][number]> | undefined {
+    const { primary } = service;
+    const listed = newestFirst(known(history)?.listed ?? []);
+    const [newest] = listed.filter(({ attemptedId }) => (this.deploymentId ?? attemptedId) === attemptedId);
+    // The service can show a new deployment before its record is listed.
+    const isAhead =
+      !this.deploymentId && primary !== undefined && !isAccountedFor(primary, memory) && newest?.phase !== 'ongoing';
+    if (!isAhead) this.#followed ??= newest?.arn;
+    const byRecord = this.#followed && memory.seen.find(({ arn }) => arn === this.#followed);
+    const id = this.deploymentId ?? primary?.id;
+    if (this.#followed) {
+      const summary = listed.find(({ arn }) => arn === this.#followed);
+      // An old record that is not the newest is listed and never described.
+      const old = summary && summary !== listed[0] && summary.phase !== 'ongoing';
+      return (
+        byRecord ||
+        (old ? { deploymentId: id, result: summary.phase === 'succeeded' ? 'succeeded' : undefined } : undefined)
+      );
+    }
+    const withoutRecord = memory.seen.findLast(({ watchId, deploymentId }) =>
+      this.record ? watchId === this.record.watchId : deploymentId === id,
+    );
+    return (
+      withoutRecord ??
+      (id !== undefined && memory.accountedId === id ? { deploymentId: id, result: 'succeeded' } : undefined)
+    );
+  }
+
+  #openAlerts(): AlertMessage[] {
+    const own = this.#messages.filter(
+      ({ watchId, kind }) => kind === 'blind' || (this.record && watchId === this.record.watchId),
+    );
+    const lastOfEach = [...new Map(own.map((message) => [message.alertId, message])).values()];
+    return lastOfEach.filter(({ state, severity }) => state !== 'resolved' && isAtLeast(severity, 'warning'));
+  }
+
+  #progress(service: Service, watch: ServiceWatch | undefined, deploymentId: string | undefined): Verdict | Waiting {
+    const soaked = this.record?.guardEndedAt !== undefined;
+    const isReplaced = watch ? watch.supersededAt !== undefined : service.primary?.id !== deploymentId;
+    if (isReplaced && !soaked) return failed('A newer deployment has taken its place.');
+
+    // A watch that has closed, or that an old and whole deployment never needed, leaves only the counts to go by.
+    const isFull = watch ? watch.target.full !== undefined : (service.primary?.running ?? 0) >= (service.desired ?? 0);
+    const reached = { full: true, soaked: !watch || soaked, converged: !watch }[this.goal];
+    if (reached && (isFull || isReplaced)) return { status: 'done', reason: DONE[this.goal] };
+    const stage = !isFull ? 'Waiting for the target to fill.' : soaked ? 'Waiting for the source to go.' : 'Soaking.';
+    return { reason: `${stage} ${countsOf(service, watch)}` };
+  }
+}
+
+function countsOf({ primary, revisions, desired }: Service, watch?: ServiceWatch): string {
+  const others = revisions
+    .filter((revision) => revision.id !== primary?.id && hasTasks(revision))
+    .reduce((sum, { running = 0 }) => sum + running, 0);
+  const target = watch?.target.counts
+    ? `${watch.target.counts.ready} of ${desired} ready`
+    : `${primary?.running ?? 0} of ${desired} running`;
+  return `Target ${target}; source ${watch ? watch.source.running + watch.source.stopping : others}.`;
+}

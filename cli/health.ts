@@ -1,0 +1,70 @@
+/** Whether the watchdog itself is working. */
+
+import { CloudWatchClient, paginateDescribeAlarms } from '@aws-sdk/client-cloudwatch';
+import { SharedItem } from '../lambda/aws/shared-item';
+import type { Table } from '../lambda/aws/table';
+import type { LoopState } from '../lambda/core/loop-state';
+import { SWEEP_ITEM, type SweepProgress } from '../lambda/core/sweep-progress';
+import { isoIfKnown, MINUTE } from '../lambda/core/time';
+import { count, lasting, some } from '../lambda/core/words';
+import { clientConfig } from './aws';
+import { explain } from './errors';
+import { spell } from './names';
+import type { StackOptions } from './options';
+
+export interface Health {
+  readonly healthy: boolean;
+  readonly lastSweepAt?: string;
+  readonly problems: readonly string[];
+  /** What could not be checked. */
+  readonly notes: readonly string[];
+}
+
+/** Longer than the sweep takes to come round and restart a loop. */
+const TOO_LONG = 15 * MINUTE;
+
+/** CloudFormation starts an alarm's name with its stack's. Ours are those whose description names a runbook entry. */
+async function firingAlarms(options: StackOptions): Promise<string[]> {
+  const client = new CloudWatchClient(clientConfig(options));
+  const firing: string[] = [];
+  for await (const { MetricAlarms = [] } of paginateDescribeAlarms(
+    { client },
+    { AlarmNamePrefix: `${options.stack}-`, StateValue: 'ALARM' },
+  )) {
+    firing.push(
+      ...MetricAlarms.flatMap(({ AlarmDescription = '' }) =>
+        /Runbook: /.test(AlarmDescription) ? [`Alarm: ${AlarmDescription}`] : [],
+      ),
+    );
+  }
+  return firing;
+}
+
+function sweepProblems(sweep: SweepProgress | undefined, now: number): string[] {
+  if (!sweep) return ['The sweep has not run yet. It should within 5 minutes of the first deploy.'];
+  if (now - sweep.ranAt > TOO_LONG) return [`The sweep has not run for ${lasting(now - sweep.ranAt)}.`];
+  return sweep.failures.length > 0 ? [`The last sweep could not read ${some(sweep.failures, 5)}.`] : [];
+}
+
+function loopProblems(loops: readonly LoopState[], now: number): string[] {
+  const report = (what: string, test: (loop: LoopState) => boolean): string[] => {
+    const names = loops.filter(test).map(({ state }) => spell(state.subject));
+    return names.length > 0 ? [`${count(names.length, 'loop')} ${what}: ${some(names, 5)}.`] : [];
+  };
+  return [
+    ...report('overdue', ({ dueAt = now }) => now - dueAt > TOO_LONG),
+    ...report('blind', ({ state }) => state.alerts.open.length > 0),
+    ...report('unable to deliver', ({ outbox }) => outbox.items.some(({ at }) => now - at > 5 * MINUTE)),
+  ];
+}
+
+export async function healthOf(table: Table, loops: readonly LoopState[], options: StackOptions): Promise<Health> {
+  const notes: string[] = [];
+  const sweep = await new SharedItem<SweepProgress>(table, SWEEP_ITEM).load();
+  const alarms = await firingAlarms(options).catch((error: unknown) => {
+    notes.push(`Its CloudWatch alarms were not read. ${explain(error)}`);
+    return [];
+  });
+  const problems = [...sweepProblems(sweep, Date.now()), ...loopProblems(loops, Date.now()), ...alarms];
+  return { healthy: problems.length === 0, lastSweepAt: isoIfKnown(sweep?.ranAt), problems, notes };
+}

@@ -1,0 +1,93 @@
+/** Turns what a person typed into a subject. */
+
+import { parseEcsArn } from '../lambda/aws/arn';
+import { listClusters } from '../lambda/aws/clusters';
+import { describeServices } from '../lambda/aws/service/describe';
+import type { EcsSource } from '../lambda/aws/sources';
+import type { Table } from '../lambda/aws/table';
+import { SUBJECT_TYPES, type Subject } from '../lambda/core/subject';
+import { shortName } from '../lambda/core/words';
+import { subjectsNamed } from './audit';
+import { CliError } from './errors';
+import { EXIT } from './exit-codes';
+
+export type TypedName = Partial<Subject> & Pick<Subject, 'name'>;
+
+/** `name`, `cluster/name`, `daemon:cluster/name`, or the ARN of a subject or of one of its deployments. */
+export function parseName(typed: string, clusterFlag?: string): TypedName {
+  const text = typed.trim();
+  const arn = parseEcsArn(text);
+  const [, word, rest = text] = /^(\w+):([^:]+)$/.exec(text) ?? [];
+  const type = SUBJECT_TYPES.find((each) => each === (arn?.kind.split('-')[0] ?? word));
+  const path = arn ? arn.path.slice(0, arn.kind.includes('-') ? -1 : undefined) : rest.split('/');
+  const name = path.at(-1);
+  if (!name || path.length > 2 || !path.every((part) => /^[\w-]+$/.test(part)) || ((arn || word) && !type)) {
+    throw new CliError(`"${typed}" is not a name, cluster/name or the ARN of an ECS service.`, EXIT.usage);
+  }
+  const flagged = clusterFlag && shortName(clusterFlag.trim());
+  const cluster = path.length === 2 ? path[0] : type === 'cluster' ? name : flagged;
+  if (flagged && cluster !== flagged) throw new CliError(`"${typed}" is not in the cluster ${flagged}.`, EXIT.usage);
+  return { type, cluster, name };
+}
+
+/** As `parseName` reads it. */
+export function spell({ type, cluster, name }: Subject): string {
+  return type === 'service'
+    ? `${cluster}/${name}`
+    : type === 'cluster'
+      ? `cluster:${name}`
+      : `${type}:${cluster}/${name}`;
+}
+
+function only(candidates: readonly Subject[], name: string): Subject | undefined {
+  if (candidates.length > 1)
+    throw new CliError(`"${name}" is ambiguous. Name one of: ${candidates.map(spell).join(', ')}.`, EXIT.usage);
+  return candidates[0];
+}
+
+/** Among the subjects that have been watched, deleted ones too. `cluster/name` means the service where there is one. */
+export async function findInTable(table: Table, { type, cluster, name }: TypedName): Promise<Subject | undefined> {
+  const found = (await subjectsNamed(table, name)).filter(
+    (each) => (type ?? each.type) === each.type && (cluster ?? each.cluster) === each.cluster,
+  );
+  if (!cluster) return only(found, name);
+  return (
+    found.find((each) => each.type === 'service') ?? only(found, name) ?? { type: type ?? 'service', cluster, name }
+  );
+}
+
+/** For a command whose service is optional. */
+export async function subjectInTable(
+  table: Table,
+  typed: string | undefined,
+  clusterFlag?: string,
+): Promise<Subject | undefined> {
+  if (typed === undefined) return undefined;
+  const subject = await findInTable(table, parseName(typed, clusterFlag));
+  if (!subject) throw new CliError(`No watch of "${typed}" is recorded. "ecs-watchdog history" lists those that are.`);
+  return subject;
+}
+
+/** Among the services that ECS has now. `default` is never assumed. */
+export async function serviceInEcs(
+  source: EcsSource,
+  typed: string,
+  clusterFlag?: string,
+): Promise<{ subject: Subject; arn?: string }> {
+  const { type = 'service', cluster, name } = parseName(typed, clusterFlag);
+  if (type !== 'service') throw new CliError(`"${typed}" is not a service.`, EXIT.usage);
+  const found: { subject: Subject; arn?: string }[] = [];
+  for (const each of cluster ? [cluster] : await listClusters(source)) {
+    const [service] = await describeServices(source, each, [name]);
+    if (service && service.status !== 'INACTIVE')
+      found.push({ subject: { type, cluster: each, name }, arn: service.serviceArn });
+  }
+  only(
+    found.map(({ subject }) => subject),
+    name,
+  );
+  if (found[0]) return found[0];
+  throw new CliError(
+    `There is no service ${name} in ${cluster ? `the cluster ${cluster}` : 'any cluster'} in ${await source.ecs.config.region()}.`,
+  );
+}

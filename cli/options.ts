@@ -1,0 +1,79 @@
+/** The flags that commands share, and how their values are read. */
+
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { duration, instant, readDuration, type ValueReader } from '../lambda/core/settings/values';
+import { DAY, SECOND } from '../lambda/core/time';
+import { OUTCOMES, type Outcome } from '../lambda/core/watch';
+
+export interface AwsOptions {
+  readonly profile?: string;
+  readonly region?: string;
+}
+
+export interface StackOptions extends AwsOptions {
+  readonly stack: string;
+  readonly table?: string;
+}
+
+export interface FilterOptions {
+  readonly since?: number;
+  readonly until?: number;
+  readonly cluster?: string;
+  readonly outcome?: Outcome | 'open';
+  readonly early?: boolean;
+  readonly alerted?: boolean;
+}
+
+export interface JsonOption {
+  readonly json?: boolean;
+}
+
+export function readWith<T>(reader: ValueReader<T>): (text: string) => T {
+  return (text) => {
+    const value = reader.read(text);
+    if (value === undefined) throw new InvalidArgumentError(`Expected ${reader.expected}.`);
+    return value;
+  };
+}
+
+export function oneOf(flags: string, description: string, choices: readonly string[]): Option {
+  const read = (value: unknown): string | undefined =>
+    choices.find((choice) => choice === String(value).trim().toLowerCase());
+  return new Option(flags, description)
+    .choices(choices)
+    .argParser(readWith({ expected: `one of ${choices.join(', ')}`, read }));
+}
+
+export const readWait = readWith(duration(SECOND, 30 * DAY));
+
+/** As the end of a range, a date includes its whole day. */
+function readTime(isEnd: boolean): (text: string) => number {
+  return readWith({
+    expected: `a time ago, like 7d or 90m, or ${instant.expected}`,
+    read(value: unknown): number | undefined {
+      const ago = readDuration(value);
+      const time = ago === undefined ? instant.read(value) : Math.max(0, Date.now() - ago);
+      return time !== undefined && isEnd && /^\s*[\d-]{10}\s*$/.test(String(value)) ? time + DAY - 1 : time;
+    },
+  });
+}
+
+export function withAws(command: Command): Command {
+  return command.option('--profile <name>', 'the AWS profile').option('--region <region>', 'the AWS Region');
+}
+
+export function withStack(command: Command): Command {
+  return withAws(command)
+    .option('--stack <name>', 'the stack whose outputs name the table', 'EcsWatchdog')
+    .option('--table <name>', 'the audit table, without asking the stack');
+}
+
+export function withFilters(command: Command): Command {
+  return command
+    .option('--since <time>', 'deployments that ended from then on: 7d, a date or an ISO time (UTC)', readTime(false))
+    .option('--until <time>', 'deployments that ended up to then; a date includes its day', readTime(true))
+    .option('--cluster <name>', 'only this cluster')
+    .addOption(oneOf('--outcome <outcome>', 'only this outcome', [...OUTCOMES, 'open']))
+    .option('--early', 'only early successes')
+    .option('--alerted', 'only watches that raised an alert or a notice');
+}

@@ -1,0 +1,120 @@
+/** The commands and their flags. Each command's code is loaded only when it runs, so that `--help` stays quick. */
+
+import { Command, Option } from 'commander';
+import { SEVERITIES } from '../lambda/core/alert';
+import { PRODUCT } from '../lambda/core/names';
+import { TIMING_READERS } from '../lambda/core/settings/timing';
+import { wholeNumber } from '../lambda/core/settings/values';
+import { HOUR, MINUTE, SECOND } from '../lambda/core/time';
+import { plain } from '../lambda/notify/presentation';
+import { version } from '../package.json';
+import { oneOf, readWait, readWith, withAws, withFilters, withStack } from './options';
+
+const SERVICE = 'a name, cluster/name or an ARN';
+
+function waitOption(flags: string, description: string, value: number, words: string): Option {
+  return new Option(flags, description).argParser(readWait).default(value, words);
+}
+
+export function createProgram(): Command {
+  const program: Command = new Command(PRODUCT)
+    .description('Did that ECS deployment really finish?')
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(`${plain(text)}\n`) })
+    .addHelpText('afterAll', ({ command }) =>
+      command === program ? `\nExample:\n  ${PRODUCT} history web --since 7d` : '',
+    );
+  const add = (usage: string, description: string, example: string): Command =>
+    program.command(usage).description(description).addHelpText('after', `\nExample:\n  ${PRODUCT} ${example}`);
+  const json = (): Option => new Option('--json', 'print JSON');
+
+  withStack(
+    add('status', 'what is unfinished or alerting, and whether the watchdog is healthy', 'status --region eu-west-1'),
+  )
+    .addOption(json())
+    .action(async (options) => (await import('./commands/status')).status(options));
+
+  withStack(withFilters(add('history', 'past watches, newest first', 'history prod/web --since 7d --early')))
+    .argument('[service]', SERVICE)
+    .option('--limit <count>', 'stop after this many', readWith(wholeNumber(1, 1e9)))
+    .addOption(json().conflicts('csv'))
+    .option('--csv', 'print CSV')
+    .action(async (service, options) => (await import('./commands/history')).history(service, options));
+
+  withStack(add('show', "one deployment's story", 'show prod/web'))
+    .argument('<service|watch>', `${SERVICE} for its latest watch; or a deployment's id or ARN`)
+    .addOption(json())
+    .action(async (name, options) => (await import('./commands/show')).show(name, options));
+
+  withStack(
+    withFilters(
+      add(
+        'report',
+        'one self-contained HTML file, for a post-mortem or an audit',
+        'report --since 30d --output report.html',
+      ),
+    ),
+  )
+    .argument('[service]', SERVICE)
+    .option('-o, --output <file>', 'where to write it; - for stdout', 'ecs-watchdog-report.html')
+    .addOption(json())
+    .action(async (service, options) => (await import('./commands/report')).report(service, options));
+
+  withAws(add('wait', 'gate a pipeline on a deployment; needs no stack', 'wait prod/web --until soaked --timeout 30m'))
+    .argument('<service>', SERVICE)
+    .option('--cluster <name>', "the service's cluster")
+    .addOption(oneOf('--until <goal>', 'what to wait for', ['full', 'soaked', 'converged']).default('converged'))
+    .option('--deployment <id>', 'wait for this ecs-svc/N, even if ECS does not show it yet')
+    .addOption(waitOption('--timeout <duration>', 'when to give up', HOUR, '1h'))
+    .addOption(waitOption('--interval <duration>', 'how often to look', 15 * SECOND, '15s'))
+    .option(
+      '--soak <duration>',
+      'how long the target must stay full (default: its tag, or 10m)',
+      readWith(TIMING_READERS.soak),
+    )
+    .option(
+      '--stall-after <duration>',
+      'how long without progress is a stall (default: its tag, or 10m)',
+      readWith(TIMING_READERS.stallAfter),
+    )
+    .addOption(json())
+    .addHelpText(
+      'after',
+      '\nExit codes:\n  0 done, 1 error, 2 bad usage, 3 failed or rolled back, 4 alerting, 5 timed out',
+    )
+    .action(async (service, options) => (await import('./commands/wait')).wait(service, options));
+
+  withStack(add('doctor', 'what will bite in this account; needs no stack', 'doctor --cluster prod'))
+    .argument('[service]', SERVICE)
+    .option('--cluster <name>', 'only this cluster')
+    .addOption(json())
+    .action(async (service, options) => (await import('./commands/doctor')).doctor(service, options));
+
+  withStack(
+    add(
+      'test-alert',
+      "send a marked test alert through the stack's real channels",
+      'test-alert --severity critical --team payments',
+    ),
+  )
+    .addOption(oneOf('--severity <severity>', 'critical may page someone', SEVERITIES).default('warning'))
+    .option('--team <name>', "route it as this team's")
+    .option('--state-machine <arn>', 'the state machine, without asking the stack')
+    .addOption(waitOption('--timeout <duration>', 'how long to wait for the deliveries', MINUTE, '1m'))
+    .addOption(json())
+    .action(async (options) => (await import('./commands/test-alert')).testAlert(options));
+
+  add(
+    'demo',
+    'play deployments through the synthesized stack, with no AWS account',
+    'demo crash-loop-behind-full-counts',
+  )
+    .argument('[scenario...]', 'scenarios to play (default: a tour of three)')
+    .option('--list', 'list the scenarios')
+    .option('--serve', 'keep a local stack up on loopback, for the other commands')
+    .option('--port <port>', 'the port for --serve (default: a free one)', readWith(wholeNumber(1, 65_535)))
+    .action(async (names, options) => (await import('./commands/demo')).demo(names, options));
+
+  return program;
+}
