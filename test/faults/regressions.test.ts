@@ -18,3 +18,13 @@ test('a stale read that shows the displaced task set as PRIMARY opens no watch',
   const trial = await runTrial({ ...rest, seed: 4, stories: [{ ...stories[0], from: millis('4m') }] });
   expect(breaches(trial)).toEqual([]);
 });
+
+test('a rollback whose record lags behind its event is not taken for a success', async () => {
+  const { stories, ...rest } = plan('rollback', fault('reads of ECS are stale', '5m', '10m'));
+  const trial = await runTrial({
+    ...rest,
+    assumptions: { rollbackId: 'new' },
+    stories: [{ ...stories[0], from: millis('3.5m') }],
+  });
+  expect(breaches(trial)).toEqual([]);
+});

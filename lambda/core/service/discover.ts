@@ -5,13 +5,13 @@ import { failed, known } from '../read';
 import { isOn } from '../settings/scope';
 import { iso, MINUTE } from '../time';
 import { newWatch, type Result } from '../watch';
-import { hasTasks, isAccountedFor, isWorthAdopting, memoryOf, noteFingerprint } from './history';
+import { hasTasks, isAccountedFor, isWorthAdopting, memoryOf, noteFingerprint, READS_CATCH_UP_WITHIN } from './history';
 import type { EndedDeployment, FrozenRevision, Service } from './observation';
 import type { ServiceCheck, ServiceMemory, ServiceWatch } from './state';
 import { displacedSets, primarySetNews, usesTaskSets } from './task-sets';
 
-/** How long a deployment's record is waited for before its counts are watched without it. */
-const RECORD_PATIENCE = { absent: 2 * MINUTE, unreadable: 5 * MINUTE };
+/** How long a record is waited for where ECS lists none at all for the service. */
+const FIRST_RECORD_PATIENCE = 2 * MINUTE;
 
 interface Discovery {
   readonly check: ServiceCheck;
@@ -96,7 +96,8 @@ function deploymentWithoutRecord({ check, service, memory, listed }: Discovery):
   // Scaling moves `updatedAt`, so it stands for the end only of a deployment that is itself recent.
   const bornAt = primary.createdAt ?? primary.updatedAt ?? clock.now;
   const endedAt = nudge?.event?.at ?? (isRecent(bornAt, memory, clock.now) ? (primary.updatedAt ?? bornAt) : bornAt);
-  const patience = failed(observation.history) ? RECORD_PATIENCE.unreadable : RECORD_PATIENCE.absent;
+  // A rollback's event looks like a success's, so a record that may only be lagging is given all its time.
+  const patience = failed(observation.history) || listed.length > 0 ? READS_CATCH_UP_WITHIN : FIRST_RECORD_PATIENCE;
   if (!clock.reached((nudge?.receivedAt ?? endedAt) + patience)) return undefined;
   return {
     result: says === 'completed' ? 'succeeded' : 'failed',
