@@ -66,9 +66,9 @@ export interface Playback {
 }
 
 const STEP = millis('1m');
-const LONGEST_PROLOGUE = millis('1d');
+export const LONGEST_PROLOGUE = millis('1d');
 /** Over weeks, the sweeps would cost many times what the watch does. */
-const LONGEST_SWEPT = millis('1d');
+export const LONGEST_SWEPT = millis('1d');
 
 async function runToOrigin(engine: Engine, telling: Telling): Promise<number> {
   const { scheduler } = engine.surroundings;
@@ -84,7 +84,7 @@ function itemsOf(table: Json[], type: string, order: string): Json[] {
   return table.filter((item) => item.type === type).sort((a, b) => (String(a[order]) < String(b[order]) ? -1 : 1));
 }
 
-function surround(engine: Engine, { settings }: Pick<Scenario, 'settings'>): Outside {
+export function surround(engine: Engine, { settings }: Pick<Scenario, 'settings'>): Outside {
   const slack = new Slack(engine.surroundings);
   const secrets = new Secrets(engine.surroundings.location);
   engine.serve(SLACK_HOST, (request) => slack.answer(request));

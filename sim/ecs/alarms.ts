@@ -5,6 +5,7 @@ export class Alarm {
   state: StateValue = 'OK';
   reason = 'Threshold Crossed: no datapoint was greater than the threshold (5.0).';
   since: number;
+  description?: string;
   private readonly listeners: (() => void)[] = [];
 
   constructor(

@@ -2,6 +2,7 @@ import type { Location } from '../contracts';
 import type { Account } from './account';
 import { readStack } from './assembly';
 import { Clock } from './clock';
+import { CloudFormation } from './cloudformation';
 import { EventBus } from './event-bus';
 import { Functions } from './functions';
 import { Gateway } from './gateway';
@@ -44,13 +45,14 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     dynamodb: new Tables(account),
     sns: new Topics(account),
     sqs: new Queues(account),
+    cloudformation: new CloudFormation(account),
   };
   const { lambda, states, events, dynamodb, sns, sqs } = services;
   for (const [name, service] of Object.entries(services)) gateway.services.set(name, service);
   connectQueues(account, sqs, lambda, iam);
   const outputs = stack.outputs();
   await dynamodb.create();
-  await loopback.listen();
+  await loopback.listen(options.port ?? 0);
   if (schedules) events.resumeSchedules();
 
   return {
@@ -62,6 +64,9 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     },
     endpoint: loopback.endpoint,
     outputs,
+    alarms: stack
+      .resources<{ AlarmDescription?: string }>('AWS::CloudWatch::Alarm')
+      .map(({ ref, properties }) => ({ name: ref, description: properties.AlarmDescription })),
     published: sns.published,
     chatTopics: stack
       .attachments<{ SnsTopicArns?: string[] }>('AWS::Chatbot::SlackChannelConfiguration')

@@ -8,6 +8,8 @@ export interface Caller {
   readonly name: string;
   /** Absent for a caller outside the stack, which is allowed everything. */
   readonly principal?: Principal;
+  /** The Region for which a caller outside the stack signed its request. */
+  readonly region?: string;
   readonly process?: { readonly isAlive: boolean; kill(): void; freeze(): void };
 }
 
@@ -36,7 +38,7 @@ export class Gateway {
     try {
       const { process } = caller;
       const controls = { kill: process?.kill.bind(process), freeze: process?.freeze.bind(process) };
-      reply = await this.intercepted(caller, { ...record, input, ...controls });
+      reply = await this.intercepted(caller, { ...record, input, region: caller.region, ...controls });
     } catch (fault) {
       this.account.violate(`${caller.name} called ${service} ${operation}: ${(fault as Error).message}`);
       reply = { error: new AwsError('LocalEngineFault', (fault as Error).message) };

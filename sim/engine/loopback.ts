@@ -49,8 +49,8 @@ export class Loopback {
     return `http://127.0.0.1:${this.port}`;
   }
 
-  async listen(): Promise<void> {
-    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+  async listen(port: number): Promise<void> {
+    await once(this.server.listen(port, '127.0.0.1'), 'listening');
     this.port = (this.server.address() as AddressInfo).port;
   }
 
@@ -75,9 +75,9 @@ export class Loopback {
 
   private async answer(request: WebRequest): Promise<WebResponse> {
     const { authorization = '', host = '', [SESSION_HEADER]: session = '' } = request.headers;
-    const [, accessKey = session, signingName] =
-      /Credential=([^/]+)\/[^/]+\/[^/]+\/([^/]+)\//.exec(authorization) ?? [];
-    const caller = this.gateway.sessions.get(accessKey) ?? { name: 'outside' };
+    const [, accessKey = session, region, signingName] =
+      /Credential=([^/]+)\/[^/]+\/([^/]+)\/([^/]+)\//.exec(authorization) ?? [];
+    const caller = this.gateway.sessions.get(accessKey) ?? { name: 'outside', region };
 
     if (signingName === undefined) {
       const reply = await this.gateway.call(caller, host, request.method, { ...request });
@@ -86,7 +86,7 @@ export class Loopback {
     }
 
     const service = signingName === 'monitoring' ? 'cloudwatch' : signingName;
-    const protocol = service === 'sns' ? QUERY_PROTOCOL : JSON_PROTOCOL;
+    const protocol = ['sns', 'cloudformation'].includes(service) ? QUERY_PROTOCOL : JSON_PROTOCOL;
     const { operation, input } = protocol.parse(request);
     const reply = await this.gateway.call(caller, service, operation, input);
     if ('connection' in reply) return lostConnection(reply);

@@ -29,6 +29,7 @@ export const JSON_PROTOCOL: Protocol = {
 };
 
 function xml(content: unknown): string {
+  if (Array.isArray(content)) return content.map((member) => xml({ member })).join('');
   if (typeof content !== 'object') return String(content).replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   return Object.entries(content as object)
     .map(([tag, child]) => `<${tag}>${xml(child)}</${tag}>`)

@@ -45,7 +45,7 @@ function checkLimits(subject: string | undefined, message: string, attributes: A
   }
 }
 
-/** SNS, as far as `Publish`. Nothing is delivered to subscribers. */
+/** SNS, as far as `Publish` and the list of subscriptions. Nothing is delivered to subscribers. */
 export class Topics implements ServiceModel {
   readonly published: PublishedMessage[] = [];
   private readonly topics: Resource<{ KmsMasterKeyId?: string }>[];
@@ -55,6 +55,7 @@ export class Topics implements ServiceModel {
   }
 
   permissionsFor(operation: string, { TopicArn }: Json): Permission[] {
+    if (operation === 'ListSubscriptionsByTopic') return [{ action: `sns:${operation}`, resource: String(TopicArn) }];
     if (operation !== 'Publish') throw new UnsupportedError(`SNS's ${operation}`);
     // The publisher needs a customer's key too. The policy of the key that AWS manages lets the whole account in.
     const key = this.topics.find(({ arn }) => arn === TopicArn)?.properties.KmsMasterKeyId ?? '';
@@ -65,14 +66,28 @@ export class Topics implements ServiceModel {
     ];
   }
 
-  handle(_: string, input: Json): object {
+  handle(operation: string, input: Json): object {
     const { TopicArn: topicArn = '', Subject: subject, Message: message = '', MessageStructure } = input as Form;
     if (MessageStructure) throw new UnsupportedError('MessageStructure');
     if (!this.topics.some(({ arn }) => arn === topicArn)) throw new AwsError('NotFound', 'Topic does not exist', 404);
+    if (operation === 'ListSubscriptionsByTopic') return { Subscriptions: this.subscriptionsOf(topicArn) };
     const list = attributesOf(input as Form);
     checkLimits(subject, message, list);
     const attributes = Object.fromEntries(list.map(({ name, value }) => [name, value]));
     this.published.push({ at: this.account.clock.now(), topicArn, subject, message, attributes });
     return { MessageId: this.account.random.uuid() };
+  }
+
+  /** Nobody here follows the link in a confirmation email, and until then SNS gives the subscription no ARN. */
+  private subscriptionsOf(topicArn: string): Json[] {
+    return this.account.stack
+      .attachments<{ TopicArn: string; Protocol: string; Endpoint: string }>('AWS::SNS::Subscription')
+      .filter(({ TopicArn }) => TopicArn === topicArn)
+      .map(({ TopicArn, Protocol, Endpoint }, index) => ({
+        TopicArn,
+        Protocol,
+        Endpoint,
+        SubscriptionArn: Protocol.startsWith('email') ? 'PendingConfirmation' : `${TopicArn}:${index}`,
+      }));
   }
 }

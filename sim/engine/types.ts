@@ -15,6 +15,8 @@ export interface EngineOptions {
   readonly lambdaConcurrency?: number;
   /** With `false`, `rate()` rules start paused. @default true */
   readonly schedules?: boolean;
+  /** The gateway's port on loopback. @default a free one */
+  readonly port?: number;
 }
 
 export interface PublishedMessage {
@@ -88,6 +90,8 @@ export interface Violation {
 /** A call on its way through the gateway. */
 export interface Call extends Omit<CallRecord, 'error'> {
   readonly input: Json;
+  /** The Region that a caller outside the stack asks for. */
+  readonly region?: string;
   /** Ends the calling invocation as a crash would. Absent unless a function calls. */
   readonly kill: (() => void) | undefined;
   /** Makes the calling invocation do nothing more until it times out. Absent unless a function calls. */
@@ -125,6 +129,8 @@ export interface Engine {
   /** The gateway's loopback URL. Another process may call it with any dummy credentials, and is allowed everything. */
   readonly endpoint: string;
   readonly outputs: Readonly<Record<string, string>>;
+  /** The stack's own CloudWatch alarms. The engine does not evaluate them. */
+  readonly alarms: readonly { readonly name: string; readonly description?: string }[];
   readonly published: readonly PublishedMessage[];
   /** The topics that an Amazon Q channel configuration listens to. */
   readonly chatTopics: readonly string[];

@@ -7,7 +7,12 @@ import { batchOf, page, pageSize, pageToken } from './request';
 
 type AlarmState = Pick<
   MetricAlarm,
-  'AlarmName' | 'AlarmArn' | 'StateValue' | 'StateReason' | `State${'Updated' | 'Transitioned'}Timestamp`
+  | 'AlarmName'
+  | 'AlarmArn'
+  | 'AlarmDescription'
+  | 'StateValue'
+  | 'StateReason'
+  | `State${'Updated' | 'Transitioned'}Timestamp`
 >;
 
 function alarmArn(account: Account, name: string): string {
@@ -19,6 +24,7 @@ function describe(account: Account, alarm: Alarm): AlarmState {
   return {
     AlarmName: alarm.name,
     AlarmArn: alarmArn(account, alarm.name),
+    AlarmDescription: alarm.description,
     StateValue: alarm.state,
     StateReason: alarm.reason,
     StateUpdatedTimestamp: new Date(alarm.since),
@@ -30,6 +36,7 @@ export const DescribeAlarms = operation({
   limit: { burst: 9, refillPerSecond: 9 },
   input: z.strictObject({
     AlarmNames: batchOf(100).optional(),
+    AlarmNamePrefix: z.string().min(1).max(255).optional(),
     AlarmTypes: z.array(z.enum(['MetricAlarm', 'CompositeAlarm', 'LogAlarm'])).default(['MetricAlarm']),
     StateValue: z.enum(['OK', 'ALARM', 'INSUFFICIENT_DATA']).optional(),
     MaxRecords: pageSize(50),
@@ -41,6 +48,7 @@ export const DescribeAlarms = operation({
   reply(account, input): DescribeAlarmsOutput {
     const matching = [...account.alarms.byName.values()]
       .filter(({ name, type }) => input.AlarmTypes.includes(type) && (input.AlarmNames?.includes(name) ?? true))
+      .filter(({ name }) => name.startsWith(input.AlarmNamePrefix ?? ''))
       .filter(({ state }) => state === (input.StateValue ?? state));
     const { items, nextToken } = page(matching, input.MaxRecords, input.NextToken);
     const ofType = (type: AlarmType): AlarmState[] =>

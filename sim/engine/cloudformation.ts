@@ -1,0 +1,28 @@
+import { AwsError, type Permission, type ServiceModel } from '../contracts';
+import type { Account } from './account';
+import { arnOf } from './resource-types';
+import type { Json } from './types';
+import { UnsupportedError } from './unsupported';
+
+export function noSuchStack(name: unknown): AwsError {
+  return new AwsError('ValidationError', `Stack with id ${name} does not exist`);
+}
+
+/** CloudFormation, as far as reading the outputs of the one stack. */
+export class CloudFormation implements ServiceModel {
+  constructor(private readonly account: Account) {}
+
+  permissionsFor(operation: string, { StackName = '*' }: Json): Permission[] {
+    if (operation !== 'DescribeStacks') throw new UnsupportedError(`CloudFormation's ${operation}`);
+    const resource = arnOf(this.account.location, 'cloudformation', `stack/${StackName}/*`);
+    return [{ action: 'cloudformation:DescribeStacks', resource }];
+  }
+
+  handle(_: string, input: Json): object {
+    const { stack } = this.account;
+    const { StackName = stack.name } = input;
+    if (StackName !== stack.name) throw noSuchStack(StackName);
+    const Outputs = Object.entries(stack.outputs()).map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue }));
+    return { Stacks: [{ StackName, StackStatus: 'CREATE_COMPLETE', Outputs }] };
+  }
+}

@@ -1,0 +1,80 @@
+/** What `demo --serve` shows unless it is given scenarios: a few days in the life of a small account. */
+
+import { crashOn } from './scenarios/fleets';
+import { afterTheFirst, early, oneWorkerProtectedForever, roomForSevenOfTen, startPending } from './scenarios/openings';
+import type { Past } from './serve';
+import { thisMoment } from './story';
+
+export const SAMPLE_ACCOUNT: readonly Past[] = [
+  {
+    *story(ecs) {
+      const web = ecs.runningService({
+        name: 'web',
+        desired: 20,
+        healthCheck: true,
+        tags: { 'watchdog:team': 'shop' },
+      });
+      const alarms = [ecs.alarms.create('web-5xx')];
+      for (const pause of ['3m', '90s', '4m'] as const) {
+        yield web.deploy({ early: early(80), fates: afterTheFirst(16), alarms });
+        yield { pause };
+        startPending(web);
+        yield { pause: '22h' };
+      }
+    },
+    lasts: '50h',
+  },
+  {
+    *story(ecs) {
+      const search = yield* roomForSevenOfTen(ecs);
+      yield '30m';
+      search.endShortage();
+    },
+    lasts: '27h',
+  },
+  {
+    *story(ecs) {
+      yield ecs.runningService({ name: 'checkout', desired: 4 }).deploy({ fates: { failsToStart: 'secrets' } });
+    },
+    lasts: '5h',
+    sweepsFrom: '5h',
+  },
+  {
+    *story(ecs) {
+      yield ecs.runningService({ name: 'web', cluster: 'staging', desired: 2 }).deploy();
+    },
+    lasts: '25h',
+  },
+  {
+    *story(ecs) {
+      yield* oneWorkerProtectedForever(ecs);
+    },
+    lasts: '49h',
+  },
+  {
+    *story(ecs) {
+      const inference = ecs.runningService({ name: 'inference', desired: 10, healthCheck: true });
+      inference.runShort({ of: 'quota', room: 8 });
+      yield inference.deploy({ early: early(80) });
+    },
+    lasts: '25m',
+  },
+  {
+    *story(ecs) {
+      const hosts = ecs.capacityProvider({ name: 'hosts', cluster: 'batch', instances: 3 });
+      const logs = hosts.runningDaemon({ name: 'logs', critical: false });
+      yield logs.update({ critical: false });
+      yield '15m';
+      crashOn(logs, 2);
+    },
+    lasts: '35m',
+  },
+  {
+    *story(ecs) {
+      ecs.runningService({ name: 'legacy', desired: 2, shortArn: true });
+      ecs.runningService({ name: 'mailer', desired: 1, tags: { 'watchdog:stallAfter': 'soon' } });
+      yield thisMoment(ecs);
+    },
+    lasts: '1m',
+  },
+];
