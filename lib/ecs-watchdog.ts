@@ -1,9 +1,10 @@
-import { Duration, Stack } from 'aws-cdk-lib';
+import { CfnOutput, Duration, Stack } from 'aws-cdk-lib';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
+import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { CHECK_TIMEOUT_SECONDS, ENV } from '../lambda/core/names';
+import { CHECK_TIMEOUT_SECONDS, ENV, STACK_OUTPUT } from '../lambda/core/names';
 import { permitAlarms } from './alarm-access';
 import { createAlarms } from './alarms';
 import { createAlertTopic } from './alert-topic';
@@ -88,5 +89,28 @@ export class EcsWatchdog extends Construct {
     this.table = table;
     this.topic = topic;
     this.stateMachine = stateMachine;
+  }
+
+  /** Gives the stack the outputs by which the command line finds this watchdog. A stack can have them only once. */
+  addOutputs(): void {
+    const stack = Stack.of(this);
+    const { table, topic, stateMachine } = this;
+    new CfnOutput(stack, STACK_OUTPUT.table, { value: table.tableName, description: 'The audit table' });
+    new CfnOutput(stack, STACK_OUTPUT.topic, { value: topic.topicArn, description: 'The topic that gets every alert' });
+    new CfnOutput(stack, STACK_OUTPUT.stateMachine, { value: stateMachine.stateMachineArn, description: 'The loop' });
+  }
+
+  /** Lets `grantee` run `status`, `history`, `show` and `report`. It allows no Scan and no write. */
+  grantQuery(grantee: IGrantable): Grant {
+    const allow = (action: string, ...resourceArns: string[]): Grant =>
+      Grant.addToPrincipal({ grantee, actions: [action], resourceArns });
+    const { tableArn } = this.table;
+    return (
+      allow('dynamodb:Query', tableArn, `${tableArn}/index/*`)
+        .combine(allow('dynamodb:GetItem', tableArn))
+        .combine(allow('cloudformation:DescribeStacks', Stack.of(this).stackId))
+        // `status` lists alarms by prefix, so its request names no alarm.
+        .combine(allow('cloudwatch:DescribeAlarms', '*'))
+    );
   }
 }

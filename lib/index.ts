@@ -1,5 +1,4 @@
 export { EcsWatchdog } from './ecs-watchdog';
-export type { DurationSetting, EcsWatchdogProps } from './props';
-export type { Severity } from './settings/channels';
+export type { DurationSetting, EcsWatchdogProps, Severity } from './props';
 export { SettingsError } from './settings/error';
 export { EcsWatchdogStack, type EcsWatchdogStackProps } from './stack';

@@ -1,7 +1,8 @@
 import type { Duration } from 'aws-cdk-lib';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
-import type { Severity } from './settings/channels';
+
+export type Severity = 'info' | 'warning' | 'critical';
 
 /** A `Duration`, or text with its unit, such as `15m`, `1h30m` or `PT15M`. */
 export type DurationSetting = Duration | string;

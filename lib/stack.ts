@@ -1,7 +1,6 @@
-import { CfnOutput, Stack, type StackProps } from 'aws-cdk-lib';
+import { Stack, type StackProps } from 'aws-cdk-lib';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import type { Construct } from 'constructs';
-import { STACK_OUTPUT } from '../lambda/core/names';
 import { EcsWatchdog } from './ecs-watchdog';
 import type { EcsWatchdogProps } from './props';
 
@@ -27,10 +26,6 @@ export class EcsWatchdogStack extends Stack {
     super(scope, id, { description: 'Watches ECS deployments after ECS calls them successful', ...stackProps });
     const topicKey = topicKeyArn === undefined ? watchdog?.topicKey : Key.fromKeyArn(this, 'TopicKey', topicKeyArn);
     this.watchdog = new EcsWatchdog(this, 'Watchdog', { ...watchdog, topicKey });
-
-    const { table, topic, stateMachine } = this.watchdog;
-    new CfnOutput(this, STACK_OUTPUT.table, { value: table.tableName, description: 'The audit table' });
-    new CfnOutput(this, STACK_OUTPUT.topic, { value: topic.topicArn, description: 'The topic that gets every alert' });
-    new CfnOutput(this, STACK_OUTPUT.stateMachine, { value: stateMachine.stateMachineArn, description: 'The loop' });
+    this.watchdog.addOutputs();
   }
 }

@@ -1,4 +1,4 @@
-// Makes a fresh clone ready to run: installs the locked dependencies if they are not there, then bundles the handlers.
+// Makes a fresh clone ready to run: installs the locked dependencies if they are not there, then builds what is stale.
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -14,9 +14,9 @@ function isInstalled([name, version]) {
 
 const { dependencies, devDependencies } = readJson('package.json');
 if (!Object.entries({ ...dependencies, ...devDependencies }).every(isInstalled)) {
+  // Without scripts, or npm would come back here through `prepare`.
   // npm's output goes to stderr, because stdout belongs to the command that asked for the set-up.
   execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: ['ignore', 2, 2] });
 }
 
-const { bundleHandlers } = await import('./bundle-handlers.mjs');
-await bundleHandlers();
+await import('./build/all.mjs');

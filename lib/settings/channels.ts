@@ -1,9 +1,7 @@
 import { Resource, Token } from 'aws-cdk-lib';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
-import type { RuntimeSettings } from '../../lambda/core/settings/runtime';
 import { text, type ValueReader } from '../../lambda/core/settings/values';
-
-export type Severity = RuntimeSettings['minSeverity']['sns'];
+import type { Severity } from '../props';
 
 const SEVERITY_WORDS: Readonly<Record<Severity, RegExp>> = {
   info: /^\s*info\s*$/i,

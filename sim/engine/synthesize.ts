@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
 const ROOT = resolve(__dirname, '../..');
@@ -40,8 +41,13 @@ function localEnvironment(outdir: string, context: string): NodeJS.ProcessEnv {
   };
 }
 
-/** Returns the cloud assembly of the project's app, synthesizing it only if its sources or context are new. */
-export async function synthesize(context: Record<string, string | string[]> = {}): Promise<string> {
+type Context = Record<string, string | string[]>;
+
+async function runApp(nodeArguments: string[], cwd: string, outdir: string, context: string): Promise<void> {
+  await promisify(execFile)(process.execPath, nodeArguments, { cwd, env: localEnvironment(outdir, context) });
+}
+
+async function fromSources(context: Context): Promise<string> {
   const defaults: object = JSON.parse(readFileSync(join(ROOT, 'cdk.json'), 'utf8')).context;
   const contextJson = JSON.stringify({ ...defaults, ...context });
   const assembly = join(CACHE, fingerprint(contextJson));
@@ -50,10 +56,7 @@ export async function synthesize(context: Record<string, string | string[]> = {}
   mkdirSync(CACHE, { recursive: true });
   const draft = mkdtempSync(`${assembly}-`);
   try {
-    await promisify(execFile)(process.execPath, ['--import', 'tsx', 'bin/app.ts'], {
-      cwd: ROOT,
-      env: localEnvironment(draft, contextJson),
-    });
+    await runApp(['--import', 'tsx', 'bin/app.ts'], ROOT, draft, contextJson);
     // The rename is atomic, so a parallel process sees a whole assembly or none.
     renameSync(draft, assembly);
   } catch (error) {
@@ -62,4 +65,34 @@ export async function synthesize(context: Record<string, string | string[]> = {}
     rmSync(draft, { recursive: true, force: true });
   }
   return assembly;
+}
+
+let scratch: string | undefined;
+const builtAssemblies = new Map<string, Promise<string>>();
+
+/** An installed package may be read-only, so its assemblies go in a temporary folder that lasts as long as the process. */
+function newOutdir(): string {
+  if (scratch === undefined) {
+    const folder = mkdtempSync(join(tmpdir(), 'ecs-watchdog-'));
+    process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+    scratch = folder;
+  }
+  return mkdtempSync(join(scratch, 'assembly-'));
+}
+
+function fromBuild(context: Context): Promise<string> {
+  const contextJson = JSON.stringify(context);
+  let assembly = builtAssemblies.get(contextJson);
+  if (!assembly) {
+    const outdir = newOutdir();
+    assembly = runApp([join(__dirname, 'demo-app.js')], outdir, outdir, contextJson).then(() => outdir);
+    builtAssemblies.set(contextJson, assembly);
+  }
+  return assembly;
+}
+
+/** Returns the cloud assembly of the project's app, synthesizing it only if its sources or context are new. */
+export function synthesize(context: Context = {}): Promise<string> {
+  // Inside `dist/cli.js` there are no sources and no tsx to count on.
+  return basename(__dirname) === 'dist' ? fromBuild(context) : fromSources(context);
 }
