@@ -11,6 +11,9 @@ import { operation } from './endpoint';
 import { CLUSTER_RESOURCE_READS } from './limits';
 import { batchOf, clusterOf, clusterReference, lookUp, nameOf, page, pageSize, pageToken } from './request';
 
+const isConnected = ({ status, checks }: Instance): boolean =>
+  status !== 'INACTIVE' && checks.get('AGENT_CONNECTIVITY')?.status === 'OK';
+
 function describeInstance(instance: Instance, withHealth: boolean): ContainerInstance {
   return {
     containerInstanceArn: instance.arn,
@@ -18,7 +21,7 @@ function describeInstance(instance: Instance, withHealth: boolean): ContainerIns
     capacityProviderName: instance.provider.name,
     status: instance.status,
     registeredAt: new Date(instance.registeredAt),
-    agentConnected: instance.status !== 'INACTIVE' && instance.checks.get('AGENT_CONNECTIVITY')?.status === 'OK',
+    agentConnected: isConnected(instance),
     runningTasksCount: instance.tasks.filter(({ phase }) => phase === 'running').length,
     healthStatus: withHealth ? { overallStatus: instance.health, details: [...instance.checks.values()] } : undefined,
   };
@@ -32,14 +35,16 @@ export const ListContainerInstances = operation({
   input: z.strictObject({
     cluster: clusterReference,
     status: z.enum(['ACTIVE', 'DRAINING', 'REGISTERING', 'DEREGISTERING', 'REGISTRATION_FAILED']).optional(),
+    /** The one expression of the cluster query language that is modelled. */
+    filter: z.literal('agentConnected==false').optional(),
     maxResults: pageSize(100),
     nextToken: pageToken,
   }),
   resources: (account, input) => [account.context.arn(`cluster/${nameOf(input.cluster)}`)],
   reply(account, input): ListContainerInstancesResponse {
-    const matching = clusterOf(account, input.cluster).instances.filter(({ status }) =>
-      input.status ? status === input.status : status !== 'INACTIVE',
-    );
+    const matching = clusterOf(account, input.cluster)
+      .instances.filter(({ status }) => (input.status ? status === input.status : status !== 'INACTIVE'))
+      .filter((instance) => !input.filter || !isConnected(instance));
     const { items, nextToken } = page(matching, input.maxResults, input.nextToken);
     return { containerInstanceArns: items.map(({ arn }) => arn), nextToken };
   },
