@@ -1,0 +1,93 @@
+/** What comes before and after the watches. */
+
+import { createHash } from 'node:crypto';
+import { SECOND } from '../../lambda/core/time';
+import { lasting, moment } from '../../lambda/core/words';
+import { spell } from '../names';
+import type { FilterOptions } from '../options';
+import type { Figures, Ledger, SubjectFigures } from './figures';
+import { type Content, html, type Markup } from './markup';
+import { STYLE } from './style';
+import { anchorOf } from './watch-section';
+
+export interface Scope extends FilterOptions {
+  readonly table: string;
+  readonly region: string;
+  readonly subject?: string;
+  readonly now: number;
+}
+
+/** The page's own style sheet, and nothing else. The empty icon keeps a browser from asking for one. */
+const POLICY = `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE.text).digest('base64')}'; img-src data:; base-uri 'none'; form-action 'none'`;
+
+function duration(seconds: number | null): string {
+  return seconds === null ? '–' : seconds === 0 ? 'none' : lasting(seconds * SECOND);
+}
+
+function percent({ earlyShare }: Figures): string {
+  return earlyShare === null ? '–' : `${Math.round(earlyShare * 100)}%`;
+}
+
+function still({ stillUnprotectedSeconds: seconds }: Figures): Content {
+  return seconds !== null && html`<span class="still">${lasting(seconds * SECOND)} and counting</span>`;
+}
+
+function scopeInWords({ subject, cluster, since, until, outcome, early, alerted }: Scope): string {
+  const parts = [
+    subject ?? (cluster ? `Cluster ${cluster}` : 'All clusters'),
+    since !== undefined && `from ${moment(since)}`,
+    until !== undefined && `to ${moment(until)}`,
+    outcome && `only ${outcome}`,
+    early && 'only early successes',
+    alerted && 'only with alerts',
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function summary(total: Figures): Markup {
+  const tile = (label: string, value: Content, detail?: Content): Markup =>
+    html`<div><dt>${label}</dt><dd><b>${value}</b><span class="note">${detail}</span></dd></div>`;
+  return html`<dl class="summary">${[
+    tile('Watches', total.watches, `${total.open} open, ${total.alerted} with alerts`),
+    tile('Early successes', percent(total), `${total.earlySuccesses} of ${total.successes}`),
+    tile('Median unprotected', duration(total.medianUnprotectedSeconds)),
+    tile('Worst unprotected', duration(total.worstUnprotectedSeconds), still(total)),
+  ]}</dl>`;
+}
+
+function row(figures: SubjectFigures): Markup {
+  const { subjectType: type, cluster, subject: name, earlyShare, worstUnprotectedSeconds: worst } = figures;
+  const subject = { type, cluster, name };
+  const share =
+    earlyShare === null
+      ? '–'
+      : html`<svg class="share" width="48" height="8" aria-hidden="true"><rect width="${percent(figures)}" height="8"/></svg>${percent(figures)} <span class="note">(${figures.earlySuccesses}&nbsp;of&nbsp;${figures.successes})</span>`;
+  return html`<tr><th scope="row"><a href="#${anchorOf(subject)}">${spell(subject)}</a></th><td class="minor">${figures.watches}</td><td class="minor">${figures.alerted}</td><td>${share}</td><td>${duration(figures.medianUnprotectedSeconds)}</td><td>${(worst !== null || !still(figures)) && duration(worst)}${still(figures)}</td></tr>
+`;
+}
+
+function overview({ total, subjects }: Ledger): Markup {
+  if (total.watches === 0) return html`<p class="empty">No watch matches.</p>`;
+  return html`${summary(total)}
+<h2 id="services">Services</h2>
+<table aria-labelledby="services"><thead><tr><th scope="col">Name</th><th scope="col" class="minor">Watches</th><th scope="col" class="minor">With alerts</th><th scope="col">Early successes</th><th scope="col">Median unprotected</th><th scope="col">Worst unprotected</th></tr></thead>
+<tbody>${subjects.map(row)}</tbody></table>
+<p class="note">A success is early if ECS declared it before the target (the new revision) was full or the source (the old one) was gone. Unprotected time runs from success until the target is first full, with no rollback behind it. Median and worst count the stretches that have ended.</p>
+<h2>Watches, newest first</h2>
+`;
+}
+
+export function pageStart(ledger: Ledger, scope: Scope): Markup {
+  return html`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>ECS deployment report: ${scopeInWords(scope)}</title>
+<link rel="icon" href="data:,"><style>${STYLE}</style></head>
+<body><header><h1>ECS deployment report</h1><p>${scopeInWords(scope)}</p>
+<p class="note">Made by ecs-watchdog at ${moment(scope.now)} from ${scope.table} in ${scope.region}</p></header>
+<main>${overview(ledger)}`;
+}
+
+export const PAGE_END = html`</main></body></html>
+`;

@@ -1,0 +1,96 @@
+import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { destination } from '../../cli/report/destination';
+import { scenarioNamed } from '../../sim/scenarios';
+import { run, type Stage, stage } from './stage';
+
+jest.setTimeout(180_000);
+
+let stack: Stage;
+let folder: string;
+let file: string;
+
+beforeAll(async () => {
+  stack = await stage({
+    pasts: [
+      { ...scenarioNamed('healthy-early-success'), cluster: 'calm' },
+      { ...scenarioNamed('capacity-stall'), lasts: '15m', cluster: 'stuck' },
+    ],
+  });
+});
+afterAll(() => stack.stop());
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'report-'));
+  file = join(folder, 'report.html');
+});
+afterEach(() => rmSync(folder, { recursive: true }));
+
+test('it writes one whole page that refers to nothing outside it', async () => {
+  const result = await stack.run(['report', '-o', file], { TMPDIR: folder });
+  expect(result).toEqual({ code: 0, stdout: '', stderr: `Wrote ${file}: 2 watches.\n` });
+  expect(readdirSync(folder)).toEqual(['report.html']);
+  const page = readFileSync(file, 'utf8');
+  expect(page).toMatch(/^<!doctype html>.*<\/html>\n$/s);
+  expect(page.match(/class="chart"/g)).toHaveLength(2);
+  for (const words of ['Unprotected for 3 minutes', 'and counting', 'Cause: <b>capacity</b>', 'unable to place a task'])
+    expect(page).toContain(words);
+  expect(page).not.toMatch(/<script|\bsrc=|\bstyle=|url\(|@import|href="(?!#|data:)|NaN|undefined/);
+  const anchors = [...page.matchAll(/href="#([^"]+)"/g)].map(([, id]) => page.includes(`id="${id}"`));
+  expect(anchors).toEqual([true, true]);
+});
+
+test('-o - prints the page, of one service if it is named', async () => {
+  const { code, stdout, stderr } = await stack.run(['report', 'calm/web', '-o', '-']);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout.match(/<h3>.*?<\/h3>/g)).toEqual(['<h3>calm/web</h3>']);
+  expect(stdout).toMatch(/<\/html>\n$/);
+});
+
+test('--json prints the figures', async () => {
+  const { stdout } = await stack.run(['report', '--json', '--cluster', 'calm']);
+  expect(JSON.parse(stdout)).toMatchObject([
+    { cluster: 'calm', subject: 'web', earlyShare: 1, medianUnprotectedSeconds: 180, worstUnprotectedSeconds: 180 },
+  ]);
+});
+
+test('an empty result is a page that says so', async () => {
+  const { code, stdout } = await stack.run(['report', '--outcome', 'expired', '-o', '-']);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/^<!doctype html>.*only expired.*No watch matches.*<\/html>\n$/s);
+});
+
+test.each([
+  ['missing/report.html', 'no such file or directory'],
+  ['.', '--output must name a file'],
+])('the path %s is refused before AWS is asked', async (name, reason) => {
+  const path = join(folder, name);
+  const stderr = `error: Cannot write to ${path}: ${reason}.\n`;
+  expect(await run(['report', '-o', path])).toEqual({ code: 1, stdout: '', stderr });
+});
+
+test('a failed read leaves the earlier report as it was', async () => {
+  writeFileSync(file, 'earlier');
+  const { code, stderr } = await stack.run(['report', '--table', 'absent', '-o', file], { TMPDIR: folder });
+  expect({ code, stderr }).toEqual({ code: 1, stderr: 'error: There is no table absent in this Region.\n' });
+  expect(readFileSync(file, 'utf8')).toBe('earlier');
+  expect(readdirSync(folder)).toEqual(['report.html']);
+});
+
+test('a failure in mid-write leaves no file', async () => {
+  async function* half() {
+    yield '<!doctype html>';
+    throw new Error('cut short');
+  }
+  await expect((await destination(file))(half())).rejects.toThrow('cut short');
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test('a link is written through, and a private file stays private', async () => {
+  const link = join(folder, 'latest.html');
+  writeFileSync(file, 'earlier', { mode: 0o600 });
+  symlinkSync(file, link);
+  await stack.run(['report', '-o', link]);
+  expect(readFileSync(file, 'utf8')).toContain('</html>');
+  expect(lstatSync(file).mode & 0o777).toBe(0o600);
+});
