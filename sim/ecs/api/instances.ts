@@ -36,7 +36,7 @@ export const ListContainerInstances = operation({
     cluster: clusterReference,
     status: z.enum(['ACTIVE', 'DRAINING', 'REGISTERING', 'DEREGISTERING', 'REGISTRATION_FAILED']).optional(),
     /** The one expression of the cluster query language that is modelled. */
-    filter: z.literal('agentConnected==false').optional(),
+    filter: z.literal('agentConnected == false').optional(),
     maxResults: pageSize(100),
     nextToken: pageToken,
   }),
