@@ -7,13 +7,17 @@ import { STACK_OUTPUT } from '../lambda/core/names';
 import { CliError } from './errors';
 import type { AwsOptions, StackOptions } from './options';
 
-export type ClientConfig = AwsOptions & typeof CLIENT_CONFIG;
+const SILENT = { debug(): void {}, info(): void {}, warn(): void {}, error(): void {} };
+
+export type ClientConfig = AwsOptions & typeof CLIENT_CONFIG & { readonly logger?: typeof SILENT };
 
 export function clientConfig({ profile, region }: AwsOptions): ClientConfig {
   // The AWS CLI reads AWS_DEFAULT_REGION, and the SDK does not.
   return {
     ...CLIENT_CONFIG,
     profile,
+    // `--profile` wins over keys in the environment, as in the AWS CLI. The SDK would warn of it in eight lines.
+    ...(profile && { logger: SILENT }),
     region: region ?? (process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined),
   };
 }

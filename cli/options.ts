@@ -46,14 +46,22 @@ export function oneOf(flags: string, description: string, choices: readonly stri
 
 export const readWait = readWith(duration(SECOND, 30 * DAY));
 
-/** As the end of a range, a date includes its whole day. */
+/** A pipeline that failed to capture the id passes `None` or nothing, which would be waited for until the timeout. */
+export const readDeploymentId = readWith({
+  expected: 'a deployment id, like ecs-svc/1234567890123456789',
+  read: (value: unknown): string | undefined => /^ecs-svc\/\d+$/.exec(String(value).trim())?.[0],
+});
+
+/** As the end of a range, a date includes its whole day, and a time its whole second. */
 function readTime(isEnd: boolean): (text: string) => number {
   return readWith({
     expected: `a time ago, like 7d or 90m, or ${instant.expected}`,
     read(value: unknown): number | undefined {
       const ago = readDuration(value);
-      const time = ago === undefined ? instant.read(value) : Math.max(0, Date.now() - ago);
-      return time !== undefined && isEnd && /^\s*[\d-]{10}\s*$/.test(String(value)) ? time + DAY - 1 : time;
+      if (ago !== undefined) return Math.max(0, Date.now() - ago);
+      const time = instant.read(value);
+      const length = String(value).includes(':') ? SECOND : DAY;
+      return time !== undefined && isEnd ? time + length - 1 : time;
     },
   });
 }

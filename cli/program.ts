@@ -4,11 +4,11 @@ import { Command, Option } from 'commander';
 import { SEVERITIES } from '../lambda/core/alert';
 import { PRODUCT } from '../lambda/core/names';
 import { TIMING_READERS } from '../lambda/core/settings/timing';
-import { wholeNumber } from '../lambda/core/settings/values';
+import { listOf, lowerCased, text, wholeNumber } from '../lambda/core/settings/values';
 import { HOUR, MINUTE, SECOND } from '../lambda/core/time';
 import { plain } from '../lambda/notify/presentation';
 import { version } from '../package.json';
-import { oneOf, readWait, readWith, withAws, withFilters, withStack } from './options';
+import { oneOf, readDeploymentId, readWait, readWith, withAws, withFilters, withStack } from './options';
 
 const SERVICE = 'a name, cluster/name or an ARN';
 
@@ -65,7 +65,7 @@ export function createProgram(): Command {
     .argument('<service>', SERVICE)
     .option('--cluster <name>', "the service's cluster")
     .addOption(oneOf('--until <goal>', 'what to wait for', ['full', 'soaked', 'converged']).default('converged'))
-    .option('--deployment <id>', 'wait for this ecs-svc/N, even if ECS does not show it yet')
+    .option('--deployment <id>', 'wait for this ecs-svc/N, even if ECS does not show it yet', readDeploymentId)
     .addOption(waitOption('--timeout <duration>', 'when to give up', HOUR, '1h'))
     .addOption(waitOption('--interval <duration>', 'how often to look', 15 * SECOND, '15s'))
     .option(
@@ -88,6 +88,11 @@ export function createProgram(): Command {
   withStack(add('doctor', 'what will bite in this account; needs no stack', 'doctor --cluster prod'))
     .argument('[service]', SERVICE)
     .option('--cluster <name>', 'only this cluster')
+    .option(
+      '--regions <list>',
+      'the Regions to search for services with no stack (default: all that are enabled)',
+      readWith(listOf(lowerCased(text('a Region, like us-east-1', /^[a-z]+(-[a-z]+)+-\d+$/)))),
+    )
     .addOption(json())
     .action(async (service, options) => (await import('./commands/doctor')).doctor(service, options));
 

@@ -65,7 +65,8 @@ export const SAMPLE_ACCOUNT: readonly Past[] = [
       const logs = hosts.runningDaemon({ name: 'logs', critical: false });
       yield logs.update({ critical: false });
       yield '15m';
-      crashOn(logs, 2);
+      // The rollout has replaced the first three instances.
+      crashOn(logs, 5);
     },
     lasts: '35m',
   },

@@ -5,6 +5,12 @@ import { EXIT } from '../exit-codes';
 import { colors } from '../output';
 import { describePlayback } from '../playback';
 
+interface DemoOptions {
+  readonly list?: boolean;
+  readonly serve?: boolean;
+  readonly port?: number;
+}
+
 const TOUR = ['healthy-early-success', 'capacity-stall', 'two-week-protected-cleanup'];
 const WITH_SLACK = { 'watchdog:slackSecret': 'slack-webhook' };
 const NAMES = SCENARIOS.map(({ name }) => name);
@@ -35,14 +41,17 @@ async function show(names: string[]): Promise<void> {
   }
 }
 
-export async function demo(typed: string[], options: { list?: boolean }): Promise<void> {
+export async function demo(typed: string[], options: DemoOptions): Promise<void> {
   if (options.list) return list();
-  const names = typed.length > 0 ? typed.map((name) => name.trim().toLowerCase()) : TOUR;
+  if (options.port && !options.serve) throw new CliError('--port needs --serve.', EXIT.usage);
+  const names = [...new Set(typed.map((name) => name.trim().toLowerCase()))];
   const unknown = names.find((name) => !NAMES.includes(name));
   if (unknown !== undefined)
     throw new CliError(
       `No scenario is named "${unknown}". Did you mean ${closest(unknown, NAMES)}? --list shows them all.`,
       EXIT.usage,
     );
-  await show(names);
+  if (options.serve)
+    return (await import('../demo-server')).serveDemo(names.map(scenarioNamed), WITH_SLACK, options.port);
+  await show(names.length > 0 ? names : TOUR);
 }

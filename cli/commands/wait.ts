@@ -60,7 +60,7 @@ export async function wait(typed: string, options: WaitOptions): Promise<void> {
   const { subject, arn = '' } = await serviceInEcs({ ecs, reader: new Reader() }, typed, options.cluster);
   const [, partition = 'aws', , region = await ecs.config.region(), account = ''] = arn.split(':');
   const arnPrefix = `arn:${partition}:ecs:${region}:${account}:`;
-  const gate = new Gate(options.until, options.deployment?.trim());
+  const gate = new Gate(options.until, options.deployment);
 
   let state: ServiceState = newState(subject);
   let said = '';

@@ -15,7 +15,7 @@ export interface Result {
 }
 
 /** Nothing of the user's AWS set-up is passed on. */
-const SEALED: Environment = {
+export const SEALED: Environment = {
   PATH: process.env.PATH,
   AWS_ENDPOINT_URL: 'http://127.0.0.1:9',
   AWS_CONFIG_FILE: devNull,

@@ -1,0 +1,152 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createProgram } from '../../cli/program';
+import { AwsError } from '../../sim/contracts';
+import { run, type Stage, stage, start } from './stage';
+
+let local: Stage;
+beforeAll(async () => {
+  local = await stage({ settings: { 'watchdog:slackSecret': 'slack-webhook' } });
+});
+afterAll(() => local.stop());
+
+function expectOneLine(result, code: number, says: RegExp) {
+  expect(result).toEqual({ code, stdout: '', stderr: expect.stringMatching(/^error: .*\n$/) });
+  expect(result.stderr).toMatch(says);
+}
+
+test.each([[[]], ...createProgram().commands.map((command) => [[command.name()]])])(
+  '%j --help has an example',
+  async (words) => {
+    expect(await run([...words, '--help'])).toEqual({
+      code: 0,
+      stdout: expect.stringContaining(`Example:\n  ecs-watchdog ${words.join('')}`),
+      stderr: '',
+    });
+  },
+);
+
+test.each([
+  ['history --sinse 7d', /unknown option.*--since/],
+  ['history --since 7', /--since.*like 7d/],
+  ['history --since 2027-02-30', /--since/],
+  ['history --since 1d --until 2d', /later than --until/],
+  ['history --outcome fine', /one of .*converged/],
+  ['history --json --csv', /cannot be used with/],
+  ['history a/b/c', /not a name/],
+  ['wait', /missing required argument/],
+  ['stats', /unknown command.*status/],
+  ['demo --port 4566', /needs --serve/],
+  ['demo --serve capacity-stal', /Did you mean capacity-stall/],
+])('%s is bad usage', async (words, says) => {
+  expectOneLine(await local.run(words.split(' ')), 2, says);
+});
+
+const NO_KEYS = { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
+
+test.each([
+  ['status', NO_KEYS, /No usable AWS credentials/],
+  ['wait web', NO_KEYS, /No usable AWS credentials/],
+  ['status --profile nobody', {}, /No usable AWS credentials/],
+  ['status', { AWS_REGION: undefined }, /No AWS Region/],
+  ['status --stack Other', {}, /no stack Other in us-east-1/],
+  ['status --region eu-west-1', {}, /no stack EcsWatchdog in eu-west-1/],
+  ['status', { AWS_REGION: undefined, AWS_DEFAULT_REGION: 'eu-west-2' }, /no stack EcsWatchdog in eu-west-2/],
+  ['history --table missing', {}, /no table missing/],
+  ['status --table missing', {}, /no table missing/],
+])('%s with %j names the cause', async (words, env, says) => {
+  expectOneLine(await local.run(words.split(' '), env), 1, says);
+});
+
+test('an endpoint that has gone is one line', async () => {
+  const gone = await stage({ settings: { 'watchdog:slackSecret': 'slack-webhook' } });
+  await gone.stop();
+  expectOneLine(await gone.run(['status']), 1, /cannot be reached/);
+});
+
+test.each([
+  ['cloudformation', 'AccessDenied'],
+  ['dynamodb', 'AccessDeniedException'],
+])('a call that %s denies is one line', async (denied, code) => {
+  const remove = local.engine.intercept({
+    before: ({ caller, service, operation }) =>
+      caller === 'outside' && service === denied
+        ? { error: new AwsError(code, `Not authorized to perform: ${service}:${operation}`) }
+        : undefined,
+  });
+  expectOneLine(await local.run(['history']).finally(remove), 1, new RegExp(`Access denied.*${denied}:`));
+});
+
+test('--profile gives the credentials and the Region', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'profile-'));
+  const AWS_CONFIG_FILE = join(folder, 'config');
+  writeFileSync(
+    AWS_CONFIG_FILE,
+    '[profile ops]\nregion = us-east-1\naws_access_key_id = local\naws_secret_access_key = local\n',
+  );
+  const result = await local.run(['history', '--json', '--profile', 'ops'], {
+    ...NO_KEYS,
+    AWS_REGION: undefined,
+    AWS_CONFIG_FILE,
+  });
+  rmSync(folder, { recursive: true });
+  expect(result).toEqual({ code: 0, stdout: '[]\n', stderr: '' });
+});
+
+describe('test-alert', () => {
+  test('reaches SNS and Slack, marked as a test, and leaves no watch', async () => {
+    const { code, stdout } = await local.run(['test-alert', '--severity', 'critical', '--team', 'payments', '--json']);
+    const answer = JSON.parse(stdout);
+    expect({ code, ...answer }).toMatchObject({
+      code: 0,
+      handedTo: expect.arrayContaining(['sns', 'slack']),
+      refusedBy: [],
+    });
+    expect(local.engine.published).toMatchObject([
+      {
+        subject: expect.stringContaining('TEST'),
+        message: expect.stringContaining(answer.alertId),
+        attributes: { severity: 'critical', team: 'payments' },
+      },
+    ]);
+    expect(local.slack.posts).toMatchObject([{ message: { text: expect.stringContaining('TEST') } }]);
+    expect((await local.engine.scanTable()).filter(({ type }) => type === 'watch')).toEqual([]);
+  });
+
+  test('fails when Slack refuses it', async () => {
+    const remove = local.engine.intercept({
+      before: ({ service }) =>
+        service === 'hooks.slack.com' ? { output: { status: 404, body: 'no_service' } } : undefined,
+    });
+    expect(await local.run(['test-alert']).finally(remove)).toMatchObject({
+      code: 3,
+      stdout: expect.stringMatching(/Handed to sns.*Refused by slack/s),
+    });
+  });
+});
+
+describe('demo --serve', () => {
+  test('prints what points the commands at it, and stops on Ctrl-C', async () => {
+    const server = start(['demo', '--serve', 'quota-stall', 'ordinary-deployment']);
+    try {
+      const said = await server.says(/Then try.*Ctrl-C|Ctrl-C.*Then try/s);
+      const exported = Object.fromEntries([...said.matchAll(/^export (\w+)=(.*)$/gm)].map((match) => match.slice(1)));
+      expect(JSON.parse((await run(['history', '--json'], exported)).stdout)).toMatchObject([
+        { cluster: 'quota-stall', alertsOpen: ['stall'] },
+        { cluster: 'ordinary-deployment', outcome: 'converged' },
+      ]);
+    } finally {
+      server.child.kill('SIGINT');
+    }
+    expect((await server.result).code).toBe(0);
+  });
+
+  test('a port that is taken is an error', async () => {
+    const { port } = new URL(local.engine.endpoint);
+    expect(await run(['demo', '--serve', '--port', port, 'quota-stall'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/\nerror: Cannot listen on port.*\n$/),
+    });
+  });
+});

@@ -1,0 +1,196 @@
+import { PutCommand } from '@aws-sdk/lib-dynamodb';
+import { parse } from 'csv-parse/sync';
+import { openTable } from '../../lambda/aws/table';
+import { early, roomForSevenOfTen } from '../../sim/scenarios/openings';
+import type { Past } from '../../sim/serve';
+import { type Stage, stage } from './stage';
+
+const HOSTILE = '=cmd|\x1b[2J\x1b]0;owned\x07\x9b31m\u202e"a",\nb';
+const ESCAPES = /[^\n\P{Cc}]|\p{Bidi_Control}/u;
+
+const past = (lasts: Past['lasts'], story: Past['story']): Past => ({ lasts, story, sweepsFrom: lasts });
+const PASTS = [
+  past('3d', function* (ecs) {
+    yield ecs.runningService({ name: 'web', desired: 2 }).deploy();
+  }),
+  past('5h', function* (ecs) {
+    const search = yield* roomForSevenOfTen(ecs);
+    yield '12m';
+    search.endShortage();
+  }),
+  past('3h', function* (ecs) {
+    yield ecs
+      .runningService({ name: 'web', cluster: 'staging', desired: 2 })
+      .deploy({ fates: { failsToStart: 'secrets' } });
+  }),
+  past('12m', function* (ecs) {
+    const queue = ecs.runningService({ name: 'queue', desired: 5 });
+    queue.runShort({ of: 'quota', room: 4 });
+    yield queue.deploy({ early: early(80) });
+  }),
+];
+
+let local: Stage;
+let all;
+beforeAll(async () => {
+  local = await stage({ pasts: PASTS });
+  all = await json('history');
+});
+afterAll(() => local.stop());
+
+async function json(...args: string[]) {
+  const { code, stdout, stderr } = await local.run([...args, '--json']);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  return JSON.parse(stdout);
+}
+const named = (watches) => watches.map(({ cluster, subject }) => `${cluster}/${subject}`);
+
+describe('history', () => {
+  test('lists every watch, newest first, without the keys of the table', () => {
+    expect(named(all)).toEqual(['prod/queue', 'staging/web', 'prod/search', 'prod/web']);
+    expect(all[0]).not.toHaveProperty('pk');
+  });
+
+  test.each([
+    ['--since 4h', ['prod/queue', 'staging/web']],
+    ['--since 7d --until 1d', ['prod/web']],
+    ['--cluster staging', ['staging/web']],
+    ['--outcome OPEN', ['prod/queue']],
+    ['--outcome converged --early', ['prod/search']],
+    ['--alerted --limit 2', ['prod/queue', 'staging/web']],
+    ['--outcome expired', []],
+    ['search', ['prod/search']],
+    ['search --since 1h', []],
+    ['staging/web', ['staging/web']],
+    ['web --cluster prod', ['prod/web']],
+    ['arn:aws:ecs:us-east-1:111122223333:service/prod/web', ['prod/web']],
+  ])('%s', async (words, expected) => {
+    expect(named(await json('history', ...words.split(' ')))).toEqual(expected);
+  });
+
+  test('a date includes its whole day, and an ISO time its instant', async () => {
+    const day = all[3].completedAt.slice(0, 10);
+    expect(named(await json('history', '--since', day, '--until', day))).toEqual(['prod/web']);
+    const { completedAt } = all[2];
+    expect(named(await json('history', 'search', '--since', completedAt, '--until', completedAt))).toEqual([
+      'prod/search',
+    ]);
+  });
+
+  test('the table has a row for each watch, and no colour in a pipe', async () => {
+    const { stdout } = await local.run(['history'], { FORCE_COLOR: '1', CI: 'true' });
+    expect(stdout.trimEnd().split('\n')).toEqual([
+      expect.stringMatching(/^ENDED \(UTC\) +SUBJECT/),
+      expect.stringMatching(/prod\/queue +early +- +open +unprotected-gap,stall/),
+      expect.stringMatching(/staging\/web +rolled-back .*deployment-failed/),
+      expect.stringMatching(/prod\/search +early +12 minutes +converged/),
+      expect.stringMatching(/prod\/web +succeeded +none +converged/),
+    ]);
+    expect(stdout).not.toMatch(ESCAPES);
+  });
+
+  test('CSV has the values of the JSON, and a header even when empty', async () => {
+    const rows = parse((await local.run(['history', '--csv'])).stdout, { columns: true });
+    expect(named(rows)).toEqual(named(all));
+    expect(rows[2]).toMatchObject({ early: 'true', alertsRaised: 'unprotected-gap stall', watchId: all[2].watchId });
+    expect(rows[2]['target.taskDefinition']).toMatch(/search:2$/);
+    expect((await local.run(['history', '--csv', '--since', '1m'])).stdout).toMatch(/^completedAt,.*,watchId\n$/);
+  });
+
+  test('an ambiguous name lists its candidates', async () => {
+    expect(await local.run(['history', 'web'])).toEqual({
+      code: 2,
+      stdout: '',
+      stderr: 'error: "web" is ambiguous. Name one of: prod/web, staging/web.\n',
+    });
+  });
+
+  test('a reader that leaves early is no error', async () => {
+    const { child, result } = local.start(['history']);
+    child.stdout.destroy();
+    expect(await result).toMatchObject({ code: 0, stderr: '' });
+  });
+});
+
+describe('show', () => {
+  test('tells the criteria, counts, alerts, causes and deliveries', async () => {
+    const { stdout } = await local.run(['show', 'search']);
+    const story = [
+      /early success at 70%/,
+      /Target 7 of 10/,
+      /stall open \(warning\)/,
+      /Cause: capacity/,
+      /handed to sns/,
+      /Target 10 of 10/,
+      /Closed: converged/,
+    ];
+    expect(stdout).toMatch(new RegExp(story.map(({ source }) => source).join('.*'), 's'));
+  });
+
+  test("finds a watch by its ARN, the ARN's end, or its deployment id", async () => {
+    const { watchId, deploymentId } = all[2];
+    for (const id of [watchId, watchId.split('/').at(-1), deploymentId]) {
+      expect((await json('show', id)).watch).toEqual(all[2]);
+    }
+  });
+
+  test('says when nothing is recorded', async () => {
+    const { code, stderr } = await local.run(['show', 'prod/nothing']);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: No watch of "prod\/nothing".*\n$/)]);
+  });
+});
+
+describe('status', () => {
+  test('gives what is unfinished and alerting, and a healthy watchdog', async () => {
+    const { alerts, watches, health } = await json('status');
+    expect(alerts).toMatchObject([{ subject: 'prod/queue', kind: 'stall', cause: 'quota', muted: false }]);
+    expect(watches).toMatchObject([{ subject: 'queue', counts: { targetReady: 4, desired: 5 } }]);
+    expect(health).toMatchObject({ healthy: true, problems: [], notes: [] });
+  });
+
+  test.each([0, -1])("each of the stack's own alarms makes it unhealthy (%i)", async (index) => {
+    const alarm = local.ecs.alarms.byName.get(local.engine.alarms.at(index).name);
+    alarm.fire();
+    const { stdout } = await local.run(['status']);
+    alarm.clear();
+    expect(stdout).toMatch(/prod\/queue .* 4\/5.*not healthy/s);
+    expect(stdout).toContain(alarm.description);
+  });
+
+  test('answers without access to CloudWatch, and says so', async () => {
+    local.ecs.faults.deny('cloudwatch:DescribeAlarms', '1m');
+    expect((await json('status')).health.notes).toEqual([expect.stringMatching(/not read. Access denied/)]);
+  });
+});
+
+test('stored text becomes neither an escape nor a formula', async () => {
+  const { client, name: TableName } = openTable(local.engine.outputs.AuditTableName, {
+    endpoint: local.engine.endpoint,
+    region: 'us-east-1',
+    credentials: { accessKeyId: 'local', secretAccessKey: 'local' },
+  });
+  const items = (await local.engine.scanTable()).filter(
+    ({ pk, type }) => pk === 'service#staging/web' && ['watch', 'timeline'].includes(String(type)),
+  );
+  for (const item of items) {
+    const spoilt =
+      item.type === 'watch' ? { statusReason: HOSTILE, team: ' \t@SUM(1)' } : { text: HOSTILE, evidence: [HOSTILE] };
+    await client.send(new PutCommand({ TableName, Item: { ...item, ...spoilt } }));
+  }
+  const [text, asJson, csv] = await Promise.all(
+    [['show'], ['show', '--json'], ['history', '--csv']].map((words) => local.run([...words, 'staging/web'])),
+  );
+  for (const { stdout } of [text, asJson, csv]) {
+    expect(stdout).toContain('owned');
+    expect(stdout).not.toMatch(ESCAPES);
+  }
+  expect(JSON.parse(asJson.stdout).watch.statusReason).toBe(HOSTILE);
+  expect(parse(csv.stdout, { columns: true })).toMatchObject([
+    { statusReason: expect.stringMatching(/^'=cmd/), team: "'@SUM(1)" },
+  ]);
+});
+
+test('none of this scanned the table', () => {
+  const reads = local.engine.calls.filter(({ caller, service }) => caller === 'outside' && service === 'dynamodb');
+  expect(new Set(reads.map(({ operation }) => operation))).toEqual(new Set(['Query', 'GetItem', 'PutItem']));
+});

@@ -1,0 +1,203 @@
+import type { Service } from '../../sim/ecs/service';
+import { afterTheFirst, DEFERRED, early } from '../../sim/scenarios/openings';
+import type { Past } from '../../sim/serve';
+import { type Stage, type Started, stage } from './stage';
+
+/** A service of 4 tasks, one of whose deployments ended `lasts` ago. */
+function deployed(
+  name: string,
+  lasts: Past['lasts'],
+  deploy: (service: Service) => ReturnType<Service['deploy']>,
+  tags = {},
+): Past {
+  return {
+    lasts,
+    sweepsFrom: lasts,
+    *story(ecs) {
+      yield deploy(ecs.runningService({ name, desired: 4, tags }));
+    },
+  };
+}
+const short = (service: Service) => service.deploy({ early: early(75), fates: afterTheFirst(3) });
+const twice = function* (ecs) {
+  const service = ecs.runningService({ name: 'twice', desired: 4 });
+  yield service.deploy();
+  yield '2m';
+  yield service.deploy();
+};
+
+const PASTS: Past[] = [
+  deployed('finished', '15m', (service) => service.deploy()),
+  deployed('soaking', '3m', (service) => service.deploy()),
+  deployed('tagged', '3m', (service) => service.deploy(), { 'watchdog:soak': '1m' }),
+  deployed('filling', '2m', short),
+  deployed('stalled', '15m', short),
+  deployed('muted', '15m', short, { 'watchdog:muteUntil': '2999-01-01' }),
+  deployed('ignored', '15m', short, { 'watchdog:ignore': 'true' }),
+  deployed('rolled-back', '2m', (service) => service.deploy({ fates: { failsToStart: 'secrets' } })),
+  deployed('stopped', '2m', (service) => service.deploy({ breaker: 'stop', fates: { failsToStart: 'secrets' } })),
+  deployed('draining', '15m', (service) => {
+    service.tasks[0].protect('8h');
+    return service.deploy({ early: DEFERRED });
+  }),
+  { lasts: '6m', story: twice },
+];
+
+/** A soak ends only on a second look, 25 seconds after the first. These run behind the other tests. */
+const SOAKS = [
+  ['finished', /source is gone/],
+  ['prod/soaking --until soaked --soak 1m', /through the soak/],
+  ['prod/tagged', /source is gone/],
+  ['prod/draining --until soaked', /through the soak/],
+] as const;
+
+let local: Stage;
+let soaks: Map<string, Started>;
+let cleanup: Started;
+beforeAll(async () => {
+  local = await stage({ pasts: PASTS });
+  local.ecs.runningService({ name: 'old', desired: 2 });
+  local.ecs.runningService({ name: 'twin', desired: 1 });
+  local.ecs.runningService({ name: 'twin', cluster: 'staging', desired: 1 });
+  const oldAndShort = local.ecs.runningService({ name: 'old-and-short', desired: 2 });
+  oldAndShort.runShort({ of: 'capacity', room: 2 });
+  oldAndShort.scaleTo(3);
+  soaks = new Map(SOAKS.map(([words]) => [words, wait(`${words} --interval 1m --timeout 2m`)]));
+  cleanup = wait('prod/draining --interval 2s --timeout 2m');
+});
+afterAll(() => {
+  for (const { child } of [...soaks.values(), cleanup]) child.kill();
+  return local.stop();
+});
+
+const wait = (words: string) => local.start(['wait', '--interval', '1s', '--timeout', '1s', ...words.split(' ')]);
+const serviceNamed = (name: string) => local.ecs.cluster('prod').services.get(name);
+
+test.each([
+  ['old', 0, /source is gone/],
+  ['arn:aws:ecs:us-east-1:111122223333:service/staging/twin', 0, /^staging\/twin/],
+  ['prod/soaking --until full', 0, /is full/],
+  ['prod/soaking --until soaked', 5, /Timed out.*Soaking/],
+  ['prod/filling --until full', 5, /Target 3 of 4/],
+  ['prod/filling --stall-after 1m', 4, /stalled at 3 of 4/],
+  ['prod/old-and-short --until full', 5, /Target 2 of 3/],
+  ['prod/muted', 4, /stalled at 3 of 4/],
+  ['prod/ignored', 4, /stalled at 3 of 4/],
+  ['prod/rolled-back --until full', 3, /was rolled back.*Cause: secrets/s],
+  ['prod/stopped', 3, /failed/],
+  ['prod/finished --deployment ecs-svc/1', 5, /Waiting for ecs-svc\/1 to end/],
+])('wait %s exits with %i', async (words, code, says) => {
+  expect(await wait(words).result).toMatchObject({ code, stdout: expect.stringMatching(says) });
+});
+
+test('--json gives the verdict, the record and the alerts', async () => {
+  const { code, stdout } = await wait('prod/stalled --json').result;
+  expect(code).toBe(4);
+  expect(JSON.parse(stdout)).toMatchObject({
+    status: 'alerting',
+    service: 'prod/stalled',
+    until: 'converged',
+    watch: { early: true, deploymentId: serviceNamed('stalled').target.deploymentId },
+    alerts: [{ kind: 'stall', severity: 'warning' }],
+  });
+});
+
+test('a deployment that was replaced before it had soaked has failed', async () => {
+  const { deploymentId } = serviceNamed('twice').deployments[1].target;
+  expect(await wait(`prod/twice --deployment ${deploymentId}`).result).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining('A newer deployment'),
+  });
+});
+
+describe('started during a deployment', () => {
+  async function during(name: string, rules = {}) {
+    const service = local.ecs.runningService({ name, desired: 1, healthCheck: true });
+    service.tasks[0].drainsFor = '0s';
+    const deployment = service.deploy({ fates: { pendingFor: 'forever', healthyAfter: '0s' }, ...rules });
+    const waiting = wait(`prod/${name} --until full --timeout 30s --json`);
+    await waiting.says(/Waiting for the deployment to end/);
+    const ending = waiting.result.then(({ code, stdout }) => ({ code, ...JSON.parse(stdout) }));
+    return { service, deployment, ending };
+  }
+
+  test('it follows that one, and not the last that succeeded', async () => {
+    const { service, deployment, ending } = await during('rolling');
+    service.target.pending[0].start();
+    expect(await ending).toMatchObject({
+      code: 0,
+      status: 'done',
+      watch: { deploymentId: deployment.target.deploymentId },
+    });
+  });
+
+  test('a rollback fails it, though the service is whole again', async () => {
+    const alarm = local.ecs.alarms.create('errors');
+    const { ending } = await during('alarming', { alarms: [alarm] });
+    alarm.fire();
+    expect(await ending).toMatchObject({ code: 3, reason: 'The deployment was rolled back.' });
+  });
+
+  test('a newer deployment fails it', async () => {
+    const { service, ending } = await during('overtaken');
+    service.deploy();
+    expect(await ending).toMatchObject({ code: 3, reason: 'The deployment was stopped or replaced.' });
+  });
+
+  test('so does deleting the service', async () => {
+    const { service, ending } = await during('deleted');
+    service.delete();
+    expect(await ending).toMatchObject({ code: 3, reason: 'The service was deleted.' });
+  });
+});
+
+test.each(SOAKS)('wait %s is done after its soak', async (words, says) => {
+  expect(await soaks.get(words).result).toEqual({
+    code: 0,
+    stdout: expect.stringMatching(says),
+    stderr: expect.stringContaining('Soaking.'),
+  });
+});
+
+test('converged also waits for the last source task', async () => {
+  await cleanup.says(/Waiting for the source to go.*source 1/);
+  const [task] = serviceNamed('draining').sources.flatMap(({ running }) => running);
+  task.drainsFor = '0s';
+  task.release();
+  expect(await cleanup.result).toMatchObject({ code: 0, stdout: expect.stringContaining('the source is gone') });
+});
+
+test('--deployment waits for one that ECS does not show yet', async () => {
+  const service = local.ecs.runningService({ name: 'lagging', desired: 1, healthCheck: true });
+  service.tasks[0].drainsFor = '0s';
+  local.ecs.lagReads('1h');
+  const { deploymentId } = service.deploy({ fates: { pendingFor: '0s', healthyAfter: '0s' } }).target;
+  const waiting = wait(`prod/lagging --until full --timeout 30s --json --deployment ${deploymentId}`);
+  await waiting.says(/Waiting for ecs-svc/).finally(() => local.ecs.lagReads('0s'));
+  expect(JSON.parse((await waiting.result).stdout)).toMatchObject({ status: 'done', watch: { deploymentId } });
+});
+
+test.each([
+  ['twin', 2, /prod\/twin, staging\/twin/],
+  ['nothing', 1, /no service nothing in any cluster in us-east-1/],
+  ['missing/web', 1, /no service web in the cluster missing/],
+  ['prod/old --deployment None', 2, /ecs-svc\//],
+])('wait %s is refused in one line', async (words, code, says) => {
+  const result = await wait(words).result;
+  expect(result).toEqual({ code, stdout: '', stderr: expect.stringMatching(/^error: .*\n$/) });
+  expect(result.stderr).toMatch(says);
+});
+
+test('a denied call ends it at once, with the action that it needs', async () => {
+  local.ecs.faults.deny('ecs:ListServiceDeployments', '1m');
+  expect(await wait('prod/finished --timeout 1h').result).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^error: Access denied.*ecs:ListServiceDeployments.*\n$/),
+  });
+});
+
+test('it reads only ECS and CloudWatch', () => {
+  const calls = local.engine.calls.filter(({ caller }) => caller === 'outside');
+  expect(new Set(calls.map(({ service }) => service))).toEqual(new Set(['ecs', 'cloudwatch']));
+});
