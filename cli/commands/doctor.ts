@@ -1,1 +1,31 @@
-export async function doctor(_service: string | undefined, _options: object): Promise<void> {}
+import { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
+import { ECSClient } from '@aws-sdk/client-ecs';
+import { Reader } from '../../lambda/aws/reader';
+import { clientConfig } from '../aws';
+import { answerOf, answerText } from '../doctor/answer';
+import { examineClusters } from '../doctor/clusters';
+import { Examination } from '../doctor/examination';
+import { examineRegions, examineStack } from '../doctor/stack';
+import type { JsonOption, StackOptions } from '../options';
+import { print, printJson } from '../output';
+
+interface DoctorOptions extends StackOptions, JsonOption {
+  readonly cluster?: string;
+  readonly regions?: readonly string[];
+}
+
+export async function doctor(typed: string | undefined, options: DoctorOptions): Promise<void> {
+  const config = clientConfig(options);
+  const sources = { ecs: new ECSClient(config), cloudWatch: new CloudWatchClient(config), reader: new Reader() };
+  const region = await sources.ecs.config.region();
+  await sources.ecs.config.credentials();
+
+  const exam = new Examination();
+  await examineClusters(sources, exam, typed, options.cluster);
+  const hasStack = await examineStack(exam, options, region);
+  const isWholeAccount = typed === undefined && options.cluster === undefined;
+  if (options.regions || (hasStack && isWholeAccount)) await examineRegions(exam, options, region, options.regions);
+
+  const answer = answerOf(exam, region);
+  await (options.json ? printJson(answer) : print(answerText(answer)));
+}

@@ -1,0 +1,71 @@
+/** Turns an examination into JSON's shape, and that into text. */
+
+import type { Severity } from '../../lambda/core/alert';
+import { count, some } from '../../lambda/core/words';
+import { commandLine, plain } from '../../lambda/notify/presentation';
+import { colors, paintOf } from '../output';
+import type { Examination, Unchecked } from './examination';
+import type { Finding } from './finding';
+
+type ShownFinding = Omit<Finding, 'commands'> & { readonly commands: readonly string[] };
+
+export interface Answer extends Pick<Examination, 'checked' | 'unchecked' | 'notes'> {
+  readonly region: string;
+  readonly findings: readonly ShownFinding[];
+}
+
+const RANK: Readonly<Record<Severity, number>> = { critical: 0, warning: 1, info: 2 };
+
+export function answerOf({ checked, findings, unchecked, notes }: Examination, region: string): Answer {
+  return {
+    region,
+    checked,
+    findings: findings
+      .map(({ commands = [], ...rest }) => ({
+        ...rest,
+        commands: commands.map((each) => commandLine(each, { region })),
+      }))
+      .sort((a, b) => RANK[a.severity] - RANK[b.severity] || a.subject.localeCompare(b.subject)),
+    unchecked: unchecked.toSorted((a, b) => a.subject.localeCompare(b.subject)),
+    notes,
+  };
+}
+
+function findingText({ severity, subject, id, problem, fix, commands }: ShownFinding): string {
+  return [
+    `${paintOf(severity)(`[${severity.toUpperCase()}]`)} ${colors.bold(plain(subject))}  ${id}`,
+    `  ${plain(problem)}`,
+    `  Next: ${plain(fix)}`,
+    ...commands.map((command) => `    ${command}`),
+  ].join('\n');
+}
+
+/** One missing permission is one line, however many subjects it hides. */
+function uncheckedLines(unchecked: readonly Unchecked[]): string[] {
+  const kindOf = ({ action, reason }: Unchecked): string => `${action} ${reason}`;
+  return [...new Map(unchecked.map((each) => [kindOf(each), each]))].map(([kind, { action, error }]) => {
+    const subjects = new Set(unchecked.filter((each) => kindOf(each) === kind).map(({ subject }) => subject));
+    return `Could not check ${some([...subjects], 5)}: ${action} failed with ${error}`;
+  });
+}
+
+function summary({ region, checked, findings, unchecked }: Answer): string {
+  const looked = [
+    count(checked.services, 'service'),
+    checked.daemons > 0 && count(checked.daemons, 'daemon'),
+    checked.instances > 0 && count(checked.instances, 'instance'),
+  ].filter(Boolean);
+  const others = checked.otherRegions > 0 ? `, and ${count(checked.otherRegions, 'other Region')}` : '';
+  const found = findings.length > 0 ? count(findings.length, 'finding') : 'no findings';
+  const caveat = unchecked.length > 0 ? ' in what could be read' : '';
+  return `Checked ${looked.join(', ')} in ${region}${others}: ${found}${caveat}.`;
+}
+
+export function answerText(answer: Answer): string {
+  const closing = [
+    ...uncheckedLines(answer.unchecked),
+    ...answer.notes.map((note) => `Note: ${note}`),
+    summary(answer),
+  ];
+  return [...answer.findings.map(findingText), closing.map(plain).join('\n')].join('\n\n');
+}

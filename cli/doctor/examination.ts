@@ -1,0 +1,27 @@
+import { attempt } from '../../lambda/aws/reader';
+import type { ReadFailure } from '../../lambda/core/read';
+import { type Check, type Finding, runChecks } from './finding';
+
+export interface Unchecked extends ReadFailure {
+  readonly subject: string;
+}
+
+/** What one run has found so far, and what it could not look at. */
+export class Examination {
+  readonly checked = { clusters: 0, services: 0, daemons: 0, instances: 0, otherRegions: 0 };
+  readonly findings: Finding[] = [];
+  readonly unchecked: Unchecked[] = [];
+  readonly notes: string[] = [];
+
+  /** Gives nothing where the read fails, and the run goes on. */
+  async read<T>(subject: string, reading: Promise<T>): Promise<T | undefined> {
+    const read = await attempt(reading);
+    if (read.ok) return read.value;
+    this.unchecked.push({ subject, ...read.failure });
+    return undefined;
+  }
+
+  check<Facts>(checks: readonly Check<Facts>[], subject: string, facts: Facts): void {
+    this.findings.push(...runChecks(checks, subject, facts, Date.now()));
+  }
+}

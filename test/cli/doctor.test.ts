@@ -1,0 +1,221 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Answer } from '../../cli/doctor/answer';
+import { CLUSTER_CHECKS, DAEMON_CHECKS } from '../../cli/doctor/host-checks';
+import { SERVICE_CHECKS } from '../../cli/doctor/service-checks';
+import { REGION_CHECKS, TOPIC_CHECKS } from '../../cli/doctor/stack-checks';
+import { AwsError } from '../../sim/contracts';
+import type { Account } from '../../sim/ecs/account';
+import type { Call, Reply } from '../../sim/engine';
+import type { Past } from '../../sim/serve';
+import { thisMoment } from '../../sim/story';
+import { run, type Stage, stage } from './stage';
+
+function build(ecs: Account) {
+  const redeploy = (name: string, rules: object, spec: object = {}) => {
+    const service = ecs.runningService({ name, desired: 4, healthCheck: true, ...spec });
+    service.deploy(rules);
+    return service;
+  };
+  const half = { percent: 50, cleanup: 'BLOCKING' };
+  redeploy('sound', { early: half, alarms: [ecs.alarms.create('quiet', 'CompositeAlarm')] });
+  ecs.runningService({ name: 'sets', desired: 2, controller: 'CODE_DEPLOY' });
+  ecs.runningService({ name: 'each-host', desired: 2, schedulingStrategy: 'DAEMON' });
+
+  redeploy('blind', { early: half }, { healthCheck: false });
+  redeploy('bare', { breaker: 'off' });
+  redeploy('small', { early: { ...half, percent: 90 } });
+  const [gone, loud] = [ecs.alarms.create('gone'), ecs.alarms.create('loud')];
+  loud.fire();
+  redeploy('alarmed', { alarms: [gone, loud] });
+  ecs.alarms.delete(gone);
+  const worker = ecs.runningService({ name: 'worker', desired: 4, healthCheck: true });
+  worker.tasks[0]?.protect('2d');
+  worker.deploy({ early: { percent: 50, cleanup: 'DEFERRED' } });
+  const first = ecs.newService({ name: 'first', desired: 2 });
+  first.runShort('capacity');
+  first.deploy();
+  ecs.runningService({ name: 'tagged', desired: 1, tags: { 'watchdog:soak': '\u001b[2Jlong' } });
+  ecs.runningService({ name: 'old', desired: 1, cluster: 'legacy', shortArn: true });
+
+  const gpu = ecs.capacityProvider({ name: 'gpu', instances: 2, cluster: 'hosts' });
+  gpu.runningDaemon({ name: 'logs', critical: false }).taskOn(gpu.instance(1))?.stop('crash');
+  const cpu = ecs.capacityProvider({ name: 'cpu', instances: 1, cluster: 'hosts' });
+  cpu.runningDaemon({ name: 'metrics' }).update({ alarm: 'quiet' });
+  ecs
+    .capacityProvider({ name: 'own', instances: 2, cluster: 'hosts', type: 'EC2_AUTOSCALING' })
+    .instance(1)
+    .impair('AGENT_CONNECTIVITY');
+}
+
+const PAST: Past = {
+  lasts: '5m',
+  *story(ecs) {
+    build(ecs);
+    yield thisMoment(ecs);
+  },
+};
+
+const IN_ECS = [
+  'daemon:hosts/logs daemon-missing',
+  'cluster:hosts agent-disconnected',
+  'daemon:hosts/metrics daemon-no-bake-time',
+  'prod/alarmed alarm-missing',
+  'prod/alarmed alarm-firing',
+  'prod/bare no-breaker-or-alarms',
+  'prod/blind early-without-health-check',
+  'prod/first no-rollback-target',
+  'prod/tagged bad-tag',
+  'prod/worker deferred-protected-tasks',
+  'legacy/old short-arn',
+  'prod/small percent-rounds-up',
+];
+
+let local: Stage;
+let answerInstead: (call: Call) => Reply | undefined;
+
+const refusal = (code: string): Reply => ({ error: new AwsError(code, 'Not for you.', 403) });
+const refuse = (test: (call: Call) => boolean, code = 'AccessDeniedException') => {
+  answerInstead = (call) => (test(call) ? refusal(code) : undefined);
+};
+const listed = ({ findings }: Answer) => findings.map(({ subject, id }) => `${subject} ${id}`);
+const regions = (...names: string[]) => names.map((RegionName) => ({ RegionName }));
+
+function answerAccount({ service, input }: Call): Reply | undefined {
+  if (service !== 'account') return undefined;
+  if (input.NextToken) return { output: { Regions: regions('eu-west-1') } };
+  return { output: { Regions: regions('us-east-1', 'us-west-2'), NextToken: 'more' } };
+}
+
+async function doctor(...args: string[]): Promise<Answer> {
+  const { code, stdout, stderr } = await local.run(['doctor', '--json', ...args]);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  return JSON.parse(stdout);
+}
+
+beforeAll(async () => {
+  local = await stage({ pasts: [PAST] });
+  local.engine.intercept({
+    before: (call) => (call.caller === 'outside' ? (answerInstead(call) ?? answerAccount(call)) : undefined),
+  });
+  local.elsewhere('eu-west-1').runningService({ name: 'far', desired: 1 });
+  local.elsewhere('us-west-2').cluster('empty');
+});
+beforeEach(() => {
+  answerInstead = () => undefined;
+});
+afterAll(() => local.stop());
+
+test('finds what will bite, worst first, and nothing on sound services', async () => {
+  const answer = await doctor();
+  expect(listed(answer)).toEqual(
+    IN_ECS.toSpliced(10, 0, 'region:eu-west-1 region-unwatched', 'stack:EcsWatchdog no-subscriber'),
+  );
+  expect(answer).toMatchObject({
+    checked: { clusters: 3, services: 11, daemons: 2, otherRegions: 2 },
+    unchecked: [],
+    notes: [],
+  });
+  expect(answer.findings.find(({ subject }) => subject === 'prod/worker')).toMatchObject({
+    daysLeft: 13,
+    commands: [
+      expect.stringMatching(/^aws ecs update-task-protection --region us-east-1 --cluster prod --tasks \w+ --no/),
+    ],
+  });
+});
+
+test('prints what to do, and no escape from a tag', async () => {
+  const { code, stdout } = await local.run(['doctor', '--cluster', 'prod']);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /\[WARNING\] prod\/bare {2}no-breaker-or-alarms\n.*\n {2}Next: .*\n {4}aws ecs update-service/,
+  );
+  expect(stdout).toContain('watchdog:soak=');
+  expect(stdout).not.toContain('\u001b');
+  expect(stdout).toMatch(/Checked 10 services in us-east-1: 9 findings\.\n$/);
+});
+
+test.each([
+  ['sound', []],
+  ['prod/bare', ['prod/bare no-breaker-or-alarms']],
+  ['daemon:logs', ['daemon:hosts/logs daemon-missing']],
+])('looks at %s alone, with no stack', async (name, expected) => {
+  const answer = await doctor(name, '--stack', 'Absent');
+  expect(listed(answer)).toEqual(expected);
+  expect(answer.notes).toEqual([expect.stringContaining('There is no stack Absent in us-east-1')]);
+});
+
+test('takes a denied DescribeStacks as a note, and a Region without daemons in silence', async () => {
+  answerInstead = ({ service, operation }) =>
+    service === 'cloudformation'
+      ? refusal('AccessDenied')
+      : operation === 'ListDaemons'
+        ? refusal('UnsupportedFeatureException')
+        : undefined;
+  const answer = await doctor();
+  expect(listed(answer)).toEqual(IN_ECS.filter((line) => !line.startsWith('daemon:')));
+  expect(answer).toMatchObject({ unchecked: [], notes: [expect.stringContaining('could not be read')] });
+});
+
+test('goes on past an unreadable cluster and denied side reads, and draws nothing from them', async () => {
+  const side = ['DescribeAlarms', 'DescribeTaskDefinition', 'ListTasks', 'ListServiceDeployments'];
+  refuse(({ operation, input }) => side.includes(operation) || input.cluster === 'legacy');
+  const answer = await doctor('--stack', 'Absent');
+  expect(listed(answer)).toEqual(IN_ECS.filter((line) => /agent|bake|bare|tagged|small/.test(line)));
+  expect(answer.unchecked).toContainEqual(
+    expect.objectContaining({ subject: 'cluster:legacy', action: 'ecs:ListServices', reason: 'denied' }),
+  );
+  const { stdout } = await local.run(['doctor', 'prod/blind', '--stack', 'Absent']);
+  expect(stdout).toMatch(
+    /^Could not check prod\/blind: ecs:DescribeTaskDefinition .*no findings in what could be read/s,
+  );
+});
+
+test('asks for --regions where the Regions cannot be listed', async () => {
+  refuse(({ service }) => service === 'account');
+  expect(await doctor()).toMatchObject({
+    unchecked: [{ subject: 'account', action: 'account:ListRegions' }],
+    notes: [expect.stringContaining('--regions')],
+  });
+});
+
+test('skips a Region that is not enabled, and reports one that is denied', async () => {
+  local.elsewhere('me-south-1').faults.failIfOut = () => {
+    throw new AwsError('UnrecognizedClientException', 'The security token included in the request is invalid.');
+  };
+  local.elsewhere('sa-east-1').faults.deny('ecs:ListClusters', '1h');
+  const answer = await doctor('sound', '--stack', 'Absent', '--regions', 'me-south-1, SA-east-1,eu-west-1');
+  expect(listed(answer)).toEqual(['region:eu-west-1 region-unwatched']);
+  expect(answer.unchecked).toMatchObject([{ subject: 'region:sa-east-1', reason: 'denied' }]);
+});
+
+test.each([
+  [[], /^error: Access denied: ecs:ListClusters .*\n$/, 1],
+  [['prod/absent'], /^error: There is no service absent .*\n$/, 1],
+  [['--regions', 'europe'], /^error: .*a Region, like us-east-1.*\n$/, 2],
+])('fails in one line: %j', async (args, line, code) => {
+  refuse(({ operation }) => operation === 'ListClusters');
+  expect(await local.run(['doctor', ...args])).toEqual({ code, stdout: '', stderr: expect.stringMatching(line) });
+});
+
+test('fails in one line with no credentials', async () => {
+  expect(await run(['doctor', '--region', 'us-east-1'])).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^error: No usable AWS credentials.*\n$/),
+  });
+});
+
+test('pages through a large cluster', async () => {
+  const far = local.elsewhere('ap-south-1');
+  for (let n = 0; n < 205; n++) far.runningService({ name: `s${n}`, desired: 0, shortArn: n === 204 });
+  const answer = await doctor('--region', 'ap-south-1');
+  expect(listed(answer)).toEqual(['prod/s204 short-arn']);
+  expect(answer).toMatchObject({ checked: { services: 205 }, unchecked: [] });
+});
+
+test('the docs list every check', () => {
+  const page = readFileSync(join(__dirname, '../../docs/doctor.md'), 'utf8');
+  const checks = [...SERVICE_CHECKS, ...DAEMON_CHECKS, ...CLUSTER_CHECKS, ...TOPIC_CHECKS, ...REGION_CHECKS];
+  expect(checks.filter(({ id, severity }) => !page.includes(`| \`${id}\` | ${severity}`))).toEqual([]);
+});
