@@ -1,6 +1,6 @@
 /** Gathers a timeline's entries into one story for each alert. */
 
-import type { TimelineEntry } from '../../lambda/core/watch';
+import type { TimelineEntry, WatchRecord } from '../../lambda/core/watch';
 
 export interface AlertStory {
   readonly kind: string;
@@ -33,6 +33,11 @@ export function alertStories(entries: readonly TimelineEntry[]): AlertStory[] {
     if (severity === 'critical' || story.severity === 'info') story.severity = severity;
   }
   return stories;
+}
+
+/** A notice has no ending and is never open. `blind` is the subject's, so no record lists it. */
+export function isStillOpen({ kind, ending }: AlertStory, { alertsOpen = [] }: WatchRecord): boolean {
+  return !ending && (kind === 'blind' || alertsOpen.some((open) => open === kind));
 }
 
 /** Each severity has a shape, so that none is told by colour alone. */

@@ -3,7 +3,7 @@
 import { SECOND } from '../../lambda/core/time';
 import type { Counts, TimelineEntry, WatchRecord } from '../../lambda/core/watch';
 import { lasting } from '../../lambda/core/words';
-import { type AlertStory, signOf } from './alerts';
+import { type AlertStory, isStillOpen, signOf } from './alerts';
 import { secondsStillUnprotected } from './figures';
 import { type Content, html, type Markup } from './markup';
 import { countScale, type Point, stepPath, type TimeScale, timeScale } from './scales';
@@ -51,9 +51,9 @@ function lanes({ watch, alerts }: WatchStory, x: TimeScale, end: number, top: nu
   return [...new Set(alerts.map(({ kind }) => kind))].map((kind, index) => {
     const y = top + index * LANE;
     const own = alerts.filter((alert) => alert.kind === kind);
-    const marks = own.map(({ from, ending, severity }) => {
-      const isOpen = watch.alertsOpen?.some((open) => open === kind);
-      const until = ending ? Date.parse(ending.at) : isOpen ? end : from;
+    const marks = own.map((alert) => {
+      const { from, ending, severity } = alert;
+      const until = ending ? Date.parse(ending.at) : isStillOpen(alert, watch) ? end : from;
       return html`<g data-severity="${severity}">${rule('onset', x.place(from), HEAD, top - AXIS)}${band('lasted', x.place(from), x.place(until), y + 7, 4)}<text class="sign" x="${x.place(from)}%" y="${y + 13}">${signOf(severity)}</text></g>`;
     });
     const first = x.place(own[0]?.from ?? end);

@@ -70,7 +70,7 @@ function exposure({ worstUnprotectedSeconds, stillUnprotectedSeconds }: Figures)
   return Math.max(worstUnprotectedSeconds ?? -1, stillUnprotectedSeconds ?? -1);
 }
 
-/** Keeps two numbers for each watch, and no record. */
+/** Keeps durations and counts, and no record. */
 export class Ledger {
   readonly #all = new Tally();
   readonly #subjects = new Map<string, { subject: Subject; tally: Tally }>();

@@ -21,7 +21,7 @@ export interface Scope extends FilterOptions {
 const POLICY = `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE.text).digest('base64')}'; img-src data:; base-uri 'none'; form-action 'none'`;
 
 function duration(seconds: number | null): string {
-  return seconds === null ? '–' : seconds === 0 ? 'none' : lasting(seconds * SECOND);
+  return seconds === null ? '–' : lasting(seconds * SECOND);
 }
 
 function percent({ earlyShare }: Figures): string {
@@ -74,6 +74,7 @@ function overview({ total, subjects }: Ledger): Markup {
 <tbody>${subjects.map(row)}</tbody></table>
 <p class="note">A success is early if ECS declared it before the target (the new revision) was full or the source (the old one) was gone. Unprotected time runs from success until the target is first full, with no rollback behind it. Median and worst count the stretches that have ended.</p>
 <h2>Watches, newest first</h2>
+<p class="note">A line steps when the watchdog read the new count, which can be after the count changed.</p>
 `;
 }
 

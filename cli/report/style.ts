@@ -13,13 +13,13 @@ a{color:var(--target)}
 article,table,.summary div,.empty{background:var(--card);border:1px solid var(--rule);border-radius:8px}
 .empty{margin-top:1rem;padding:2rem 1rem;text-align:center}
 .summary{display:grid;grid-template-columns:repeat(auto-fit,minmax(9.5rem,1fr));gap:.6rem;margin-top:1rem}
-.summary div{padding:.6rem .9rem}.summary b{display:block;font-size:1.25rem}
+.summary div{padding:.6rem .9rem}.summary b{display:block;font-size:1.1rem}
 table{width:100%;border-spacing:0;margin-bottom:.5rem;font-variant-numeric:tabular-nums}
-th,td{padding:.4rem .9rem;text-align:left;vertical-align:top}
-thead th,td{overflow-wrap:normal}tbody th{font-weight:600}tbody tr>*{border-top:1px solid var(--rule)}
+th,td{padding:.4rem .7rem;text-align:left;vertical-align:top}
+thead th,td{overflow-wrap:normal}td:has(.share){white-space:nowrap}tbody th{width:24%;font-weight:600}tbody th,tbody td{border-top:1px solid var(--rule)}
 .still{display:block;color:var(--warning);font-weight:600}
-.share{margin-right:.5rem;background:var(--rule);fill:var(--target)}
-article{margin-bottom:1rem;padding:1rem;content-visibility:auto;contain-intrinsic-size:auto 26rem}
+.share{width:2rem;margin-right:.5rem;background:var(--rule);fill:var(--target)}
+article{margin:.6rem 0 1rem;padding:1rem;content-visibility:auto;contain-intrinsic-size:auto 26rem}
 article header{display:flex;flex-wrap:wrap;align-items:baseline;gap:.2rem .6rem;margin-bottom:.7rem}
 article header p{margin-left:auto;color:var(--soft)}
 .badge{padding:0 .55rem;border:1px solid;border-radius:1rem;color:var(--soft);font-size:.8125rem;font-weight:600}
@@ -35,11 +35,11 @@ text{fill:var(--soft);font-size:12px}.label{fill:var(--ink);font-weight:600}
 [data-severity]{--tone:var(--soft)}[data-severity=warning]{--tone:var(--warning)}[data-severity=critical]{--tone:var(--critical)}
 .sign{color:var(--tone);fill:var(--tone);font-size:15px;text-anchor:middle}.lasted{fill:var(--tone)}.onset{stroke:var(--tone);stroke-dasharray:1 3}
 figcaption{display:flex;flex-wrap:wrap;gap:.1rem 1rem;margin-top:.4rem}figcaption svg{vertical-align:-1px}
-.facts{display:grid;grid-template-columns:repeat(auto-fill,minmax(8.5rem,1fr));gap:.5rem 1rem;margin-top:.8rem;padding-top:.8rem;border-top:1px solid var(--rule)}
+.facts{display:grid;grid-template-columns:repeat(auto-fill,minmax(9.5rem,1fr));gap:.5rem 1rem;margin-top:.8rem;padding-top:.8rem;border-top:1px solid var(--rule)}
 .facts .wide{grid-column:1/-1}
 .alerts{margin:0;padding:0;list-style:none}.alerts li{margin-top:.8rem;padding-left:.7rem;border-left:3px solid var(--tone)}
 blockquote{margin:.25rem 0;padding:.3rem .5rem;border-radius:4px;background:var(--page);font:.8125rem/1.4 ui-monospace,monospace}
 .id{margin-top:.8rem;font-size:.75rem}
-@media (max-width:40rem){body{padding:1rem .6rem}article{padding:.8rem}article header p{margin:0;width:100%}th,td{padding:.4rem .35rem;font-size:.8125rem}tbody th{min-width:5.5rem}.share,.minor{display:none}figure{padding-left:1.8rem}figcaption{margin-left:-1.8rem}}
+@media (max-width:40rem){body{padding:1rem .6rem}article{padding:.8rem}article header p{margin:0;width:100%}tr{display:grid;grid-template-columns:repeat(3,1fr)}th,td{padding:.3rem .5rem;font-size:.8125rem}tbody th{grid-column:1/-1;width:auto;padding-bottom:0}tbody td{border:0}.share,.minor,thead th:first-child{display:none}figure{padding-left:1.8rem}figcaption{margin-left:-1.8rem}}
 @media print{:root{color-scheme:light}body{max-width:none;padding:0;background:none;font-size:10pt}article{content-visibility:visible}article,tr,figure,li{break-inside:avoid}h2{break-after:avoid}a{color:inherit;text-decoration:none}}
 `;

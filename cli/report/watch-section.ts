@@ -6,7 +6,7 @@ import { count, lasting, moment, shortName } from '../../lambda/core/words';
 import { subjectOf } from '../audit';
 import { spell } from '../names';
 import { unprotectedCell } from '../watch-cells';
-import { type AlertStory, signOf } from './alerts';
+import { type AlertStory, isStillOpen, signOf } from './alerts';
 import { chart, startName, type WatchStory } from './chart';
 import { type Content, html, type Markup } from './markup';
 
@@ -66,11 +66,11 @@ function alertItem(watch: WatchRecord, alert: AlertStory): Markup {
   const when = ({ at }: TimelineEntry): Markup => html`<span class="note">${moment(Date.parse(at))}</span>`;
   const told = turns.map(
     (turn) =>
-      html`<p>${when(turn)} ${turns.length > 1 && html`(${turn.severity}) `}${headline(turn)}</p><p>Cause: <b>${turn.cause ?? 'unknown'}</b></p>${turn.evidence?.map((quote) => html`<blockquote>${quote}</blockquote>`)}`,
+      html`<p>${when(turn)} ${turns.length > 1 && html`(${turn.severity}) `}${watch.subject} ${headline(turn)}</p><p>Cause: <b>${turn.cause ?? 'unknown'}</b></p>${turn.evidence?.map((quote) => html`<blockquote>${quote}</blockquote>`)}`,
   );
   const state = ending
     ? `${ending.state} after ${lasting(Date.parse(ending.at) - alert.from)}`
-    : watch.alertsOpen?.some((open) => open === kind) && 'still open';
+    : isStillOpen(alert, watch) && 'still open';
   const notes = [
     severity,
     state,

@@ -188,3 +188,10 @@ test('reminders are counted, and a rise in severity and a lost delivery are kept
   expect(first?.turns).toHaveLength(2);
   expect(second).toMatchObject({ from: T + 6 * MINUTE, severity: 'warning' });
 });
+
+test.each([
+  ['blind', true],
+  ['unprotected-gap', false],
+] as const)('%s, with no ending and not on the record, is still open: %s', (kind, isOpen) => {
+  expect(section(watch(), [alert(1, 'open', { kind })]).includes('still open')).toBe(isOpen);
+});
