@@ -1,6 +1,7 @@
 import { PutCommand } from '@aws-sdk/lib-dynamodb';
 import { parse } from 'csv-parse/sync';
 import { openTable } from '../../lambda/aws/table';
+import type { WatchRecord } from '../../lambda/core/watch';
 import { early, roomForSevenOfTen } from '../../sim/scenarios/openings';
 import type { Past } from '../../sim/serve';
 import { type Stage, stage } from './stage';
@@ -31,7 +32,7 @@ const PASTS = [
 ];
 
 let local: Stage;
-let all;
+let all: WatchRecord[];
 beforeAll(async () => {
   local = await stage({ pasts: PASTS });
   all = await json('history');
