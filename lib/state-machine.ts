@@ -60,15 +60,17 @@ function invoke(scope: Construct, name: string, handler: Handler, payload: Recor
 function defineLoop(scope: Construct, open: Handler, check: Handler): DefinitionBody {
   const opening = invoke(scope, 'Open the watch', open, { input: JsonPath.entirePayload });
   const keeping = invoke(scope, 'Keep the event as a dead letter', open, { undeliverable: JsonPath.entirePayload });
-  const checking = invoke(scope, 'Check the subject', check, {
-    loop: JsonPath.entirePayload,
-    stateMachineArn: JsonPath.stateMachineId,
-  });
+  const checkState = (name: string): LambdaInvoke =>
+    invoke(scope, name, check, { loop: JsonPath.entirePayload, stateMachineArn: JsonPath.stateMachineId });
+  const waitState = (name: string): Wait => new Wait(scope, name, { time: WaitTime.secondsPath('$.waitSeconds') });
+  const checking = checkState('Check the subject');
   const unopened = new Fail(scope, 'The watch could not be opened', {
     error: 'WatchNotOpened',
     cause: 'Open kept failing. The event and the last error are in the dead-letter queue.',
   });
-  const waiting = new Wait(scope, 'Wait for the next check', { time: WaitTime.secondsPath('$.waitSeconds') });
+  // Transitions are most of the bill, so the question is asked only at every other check. A loop that has finished in
+  // between waits no time, and its next Check returns at once.
+  const waiting = waitState('Wait for the next check').next(checkState('Check it again')).next(waitState('Wait again'));
   const isFinished = new Choice(scope, 'Finished?')
     .when(Condition.booleanEquals('$.finished', true), new Succeed(scope, 'This loop is done'))
     .otherwise(waiting.next(checking));

@@ -12,7 +12,7 @@ export class ReadError extends Error {
     const { name, message } = cause instanceof Error ? cause : new Error(String(cause));
     super(`${action} failed with ${name}: ${message}`, { cause });
     this.code = name;
-    const reason = /AccessDenied|Unauthorized/i.test(name)
+    const reason = /AccessDenied|Unauthorized|AuthorizationError/i.test(name)
       ? 'denied'
       : /Throttl|TooManyRequests|LimitExceeded/i.test(name)
         ? 'throttled'

@@ -11,10 +11,11 @@ import {
   progressEntries,
 } from './audit';
 import { blind, noteReads } from './blind';
+import { CADENCE } from './cadence';
 import { type JudgeSettings, type Policy, policyOf } from './policy';
 import { known, type ReadFailure } from './read';
 import type { Check, Observation, SubjectRules } from './rules';
-import { Clock, DAY, iso, MINUTE, SECOND } from './time';
+import { Clock, DAY, iso, MINUTE } from './time';
 import type { Outcome, SubjectState, TimelineEntry, Watch, WatchRecord } from './watch';
 
 /** Something that the outside world must learn. */
@@ -36,8 +37,6 @@ const WATCH_LIFETIME = 30 * DAY;
 /** Reads are eventually consistent, for up to minutes. */
 const NUDGE_PATIENCE = 5 * MINUTE;
 const MISSING_MEANS_DELETED = 5 * MINUTE;
-const WHILE_UNCONFIRMED = 25 * SECOND;
-const AFTER_FAILED_READ = MINUTE;
 
 /** Decides what one observation means. Pure: the same arguments give the same judgement, and none is changed. */
 export function judge<W extends Watch, M, O extends Observation>(
@@ -158,9 +157,9 @@ function nextCheckAt<W extends Watch, M, O extends Observation>(
   { state, clock }: Check<W, M, O>,
 ): number {
   const waits = state.watches.map((watch) => rules.cadence(watch, clock.now));
-  if (Object.keys(state.failingReads).length > 0) waits.push(AFTER_FAILED_READ);
-  else if (state.nudges.length > 0) waits.push(WHILE_UNCONFIRMED);
-  if (state.missingSince !== undefined) waits.push(AFTER_FAILED_READ);
+  if (Object.keys(state.failingReads).length > 0) waits.push(CADENCE.afterFailedRead);
+  else if (state.nudges.length > 0) waits.push(CADENCE.close);
+  if (state.missingSince !== undefined) waits.push(CADENCE.afterFailedRead);
   return Math.min(clock.nextDeadline, clock.now + Math.min(...waits));
 }
 

@@ -3,7 +3,7 @@ import type { Read } from './read';
 import type { Scope } from './settings/scope';
 import type { Tags } from './settings/tags';
 import type { Timing } from './settings/timing';
-import { type Clock, HOUR, MINUTE, SECOND } from './time';
+import type { Clock } from './time';
 import type { Counts, Outcome, RecordDetails, SubjectState, Watch } from './watch';
 
 /** One check of one subject. Rules may change `state`, which is the judge's own copy. */
@@ -47,9 +47,4 @@ export function isDeleted(
   knownCreatedAt: number = Infinity,
 ): boolean {
   return deleted || createdAt > knownCreatedAt;
-}
-
-/** The cadence of a watch that has no stages: close in its first hour, and slower after. */
-export function whileOpen({ openedAt }: Watch, now: number): number {
-  return now - openedAt < HOUR ? 55 * SECOND : 5 * MINUTE;
 }

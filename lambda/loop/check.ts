@@ -43,7 +43,7 @@ export async function check({ loop: payload, executionId, stateMachineArn }: Che
   const startedAt = Date.now();
   const subject = parseSubjectKey(payload.subject);
   const checks = payload.checks + 1;
-  if (payload.finished || !subject) return payload;
+  if (payload.finished || !subject) return finished(payload.subject, checks);
   logger.appendKeys({ subject: payload.subject, executionId });
 
   const loop = await store.load(subject);

@@ -27,9 +27,13 @@ test('the payloads are those that running executions send, to unqualified functi
   expect([open.OutputPath, check.OutputPath]).toEqual(['$.Payload', '$.Payload']);
 });
 
-test('a turn of the loop is three transitions, until Check says that it is finished', () => {
+test('a turn of the loop is two checks in five transitions, until Check says that it is finished', () => {
   const choice = States[check.Next];
-  expect(States[choice.Default]).toEqual({ Type: 'Wait', SecondsPath: '$.waitSeconds', Next: open.Next });
+  const wait = { Type: 'Wait', SecondsPath: '$.waitSeconds' };
+  const again = States[States[choice.Default].Next];
+  expect(States[choice.Default]).toMatchObject(wait);
+  expect({ ...again, Next: check.Next }).toEqual(check);
+  expect(States[again.Next]).toEqual({ ...wait, Next: open.Next });
   expect(choice.Choices).toEqual([{ Variable: '$.finished', BooleanEquals: true, Next: expect.any(String) }]);
   expect(States[choice.Choices[0].Next].Type).toBe('Succeed');
 });

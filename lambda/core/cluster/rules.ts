@@ -1,9 +1,10 @@
 /** The watch of a cluster's container instances. */
 
 import type { Finding } from '../alert';
+import { whileOpen } from '../cadence';
 import { type Instance, instanceName, MOST_INSTANCES_NAMED } from '../instance';
 import { known, type Read } from '../read';
-import { type Assessment, type Check, type SubjectRules, whileOpen } from '../rules';
+import type { Assessment, Check, SubjectRules } from '../rules';
 import { earliest, iso, MINUTE } from '../time';
 import { newWatch, type RecordDetails, type Watch } from '../watch';
 import { type ImpairedInstance, impairedReport } from './report';

@@ -1,11 +1,12 @@
 /** The watch of a Managed Daemon. */
 
 import { type AlertKind, type Finding, isOpen } from '../alert';
+import { SECOND_LOOK, whileOpen } from '../cadence';
 import { instanceName, MOST_INSTANCES_NAMED } from '../instance';
 import { deploymentFailed, isConfirmed, isRecent, newestFirst, noteListing, remember, supersededAt } from '../ledger';
 import { known } from '../read';
-import { type Assessment, isDeleted, type SubjectRules, whileOpen } from '../rules';
-import { iso, isoIfKnown, SECOND } from '../time';
+import { type Assessment, isDeleted, type SubjectRules } from '../rules';
+import { iso, isoIfKnown } from '../time';
 import { newWatch, type RecordDetails } from '../watch';
 import { lasting, shortName } from '../words';
 import {
@@ -94,8 +95,8 @@ function assess(watch: DaemonWatch, check: DaemonCheck): Assessment {
   if (wasRead) noteCleanliness(watch, memory, clock.now);
 
   const { clean } = watch;
-  // A count that looks right at one check closes nothing.
-  const soaked = wasRead && !!clean && clock.reached(Math.max(clean.since + timing.soak, clean.seenAt + 25 * SECOND));
+
+  const soaked = wasRead && !!clean && clock.reached(Math.max(clean.since + timing.soak, clean.seenAt + SECOND_LOOK));
   const health = healthFindings(memory, check).filter(({ kind }) => keeperOf(kind, check) === watch);
   if (isOpen(watch.alerts, 'tasks-failing') && health.some(({ kind, cleared }) => kind === 'tasks-failing' && cleared))
     memory.failuresCountFrom = clock.now;

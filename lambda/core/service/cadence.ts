@@ -1,10 +1,7 @@
-import { clamp, HOUR, MINUTE, SECOND } from '../time';
+import { CADENCE } from '../cadence';
+import { clamp, HOUR, MINUTE } from '../time';
 import { ALARM_WINDOW, isGuarding, watchesAlarms } from './guard';
 import type { ServiceWatch } from './state';
-
-const WHILE_FILLING = 25 * SECOND;
-const WHILE_GUARDING = 55 * SECOND;
-const WHILE_WAITING = 5 * MINUTE;
 
 /** The slowest is under the hour for which ECS shows a stopped task, so the tasks' own times are still there to read. */
 function cleanupCadence(age: number): number {
@@ -17,11 +14,11 @@ export function cadence(watch: ServiceWatch, now: number): number {
   const followsTarget =
     isGuarding(watch) || alerts.open.some(({ kind }) => ['stall', 'tasks-failing', 'alarm-in-gap'].includes(kind));
   if (!followsTarget) return cleanupCadence(age);
-  if (target.firstFullAt === undefined && age < 10 * MINUTE) return WHILE_FILLING;
+  if (target.firstFullAt === undefined && age < 10 * MINUTE) return CADENCE.close;
 
   const soaking = isGuarding(watch) && target.firstFullAt !== undefined;
   // ECS keeps no time for a task turning healthy, so only polling can tell when it did.
   const awaitsHealth = target.counts !== undefined && target.counts.ready < target.counts.running;
   const attentive = age < HOUR || soaking || (age < ALARM_WINDOW && (awaitsHealth || watchesAlarms(watch, now)));
-  return attentive ? WHILE_GUARDING : WHILE_WAITING;
+  return attentive ? CADENCE.attentive : CADENCE.patient;
 }

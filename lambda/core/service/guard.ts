@@ -1,14 +1,13 @@
 /** The guard window: the time in which the target's troubles are the deployment's. */
 
+import { SECOND_LOOK } from '../cadence';
 import { failed, known } from '../read';
-import { type Clock, HOUR, SECOND } from '../time';
+import { type Clock, HOUR } from '../time';
 import type { Alarm } from './observation';
 import type { ServiceCheck, ServiceWatch } from './state';
 import type { TargetView } from './target';
 
 export const ALARM_WINDOW = 6 * HOUR;
-/** A count that looks right at one poll closes nothing, even where the tasks' times say that the soak is over. */
-const SECOND_LOOK = 25 * SECOND;
 
 export function isGuarding({ guardEndedAt, supersededAt, result }: ServiceWatch): boolean {
   return guardEndedAt === undefined && supersededAt === undefined && result !== 'failed';

@@ -6,9 +6,10 @@ import { discover } from './discover';
 import { noteEvents, noteFailures, noteWhyItFailed } from './evidence';
 import { findingsOf, type Sight } from './findings';
 import { followAlarms, followGuard, watchesAlarms } from './guard';
+import { releaseClaims } from './leftovers';
 import type { Service, ServiceObservation } from './observation';
 import { serviceRecord } from './record';
-import { followSource, releaseClaims, UNSEEN_SOURCE } from './source';
+import { followSource, UNSEEN_SOURCE } from './source';
 import type { ServiceCheck, ServiceMemory, ServiceWatch } from './state';
 import { followTarget, UNSEEN_TARGET } from './target';
 

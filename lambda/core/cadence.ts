@@ -1,0 +1,19 @@
+import { HOUR, MINUTE, SECOND } from './time';
+
+/** How far apart checks are. A wait is rounded up to the second and a check takes time, hence not 30 and 60. */
+export const CADENCE = {
+  /** What happens is seen within half a minute. */
+  close: 28 * SECOND,
+  /** What happens is seen within a minute. */
+  attentive: 57 * SECOND,
+  patient: 5 * MINUTE,
+  afterFailedRead: MINUTE,
+} as const;
+
+/** A count that looks right at one check closes nothing, even where the tasks' times say that the soak is over. */
+export const SECOND_LOOK = 25 * SECOND;
+
+/** The cadence of a watch that has no stages. */
+export function whileOpen({ openedAt }: { readonly openedAt: number }, now: number): number {
+  return now - openedAt < HOUR ? CADENCE.attentive : CADENCE.patient;
+}
