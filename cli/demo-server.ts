@@ -1,4 +1,5 @@
 import { PRODUCT } from '../lambda/core/names';
+import type { Service } from '../sim/ecs/service';
 import { SAMPLE_ACCOUNT } from '../sim/sample-account';
 import type { Scenario } from '../sim/scenarios/scenario';
 import { type Past, type Served, serve } from '../sim/serve';
@@ -13,7 +14,10 @@ function pastsOf(scenarios: readonly Scenario[]): readonly Past[] {
 
 function instructions({ environment, ecs }: Served): string {
   const services = [...ecs.clusters.values()].flatMap((cluster) => [...cluster.services.values()]);
-  const latest = services.findLast(({ deployments }) => deployments.length > 1)?.path;
+  const endOf = ({ deployments }: Service): number => deployments.at(-1)?.endedAt ?? 0;
+  const latest = services
+    .filter(({ deployments }) => deployments.length > 1)
+    .sort((a, b) => endOf(b) - endOf(a))[0]?.path;
   const aboutOne = latest ? [`show ${latest}`, `wait ${latest} --timeout 1m`] : [];
   return [
     '# In another shell:',
