@@ -23,17 +23,19 @@ export interface Health {
 /** Longer than the sweep takes to come round and restart a loop. */
 const TOO_LONG = 15 * MINUTE;
 
-/** CloudFormation starts an alarm's name with its stack's. Ours are those whose description names a runbook entry. */
+/** CloudFormation starts an alarm's name with its stack's. Ours are known by their description. */
 async function firingAlarms(options: StackOptions): Promise<string[]> {
   const client = new CloudWatchClient(clientConfig(options));
+  // `STACK-LOGICALID-SUFFIX`. One more hyphen, and it is of a stack whose name only starts like this one's.
+  const isOwn = (name: string): boolean => name.slice(options.stack.length + 1).split('-').length <= 2;
   const firing: string[] = [];
   for await (const { MetricAlarms = [] } of paginateDescribeAlarms(
     { client },
     { AlarmNamePrefix: `${options.stack}-`, StateValue: 'ALARM' },
   )) {
     firing.push(
-      ...MetricAlarms.flatMap(({ AlarmDescription = '' }) =>
-        /Runbook: /.test(AlarmDescription) ? [`Alarm: ${AlarmDescription}`] : [],
+      ...MetricAlarms.flatMap(({ AlarmName = '', AlarmDescription = '' }) =>
+        AlarmDescription.startsWith('ECS Watchdog: ') && isOwn(AlarmName) ? [`Alarm: ${AlarmDescription}`] : [],
       ),
     );
   }

@@ -58,7 +58,7 @@ export function createProgram(): Command {
   )
     .argument('[service]', SERVICE)
     .option('-o, --output <file>', 'where to write it; - for stdout', 'ecs-watchdog-report.html')
-    .addOption(json())
+    .addOption(json().conflicts('output'))
     .action(async (service, options) => (await import('./commands/report')).report(service, options));
 
   withAws(add('wait', 'gate a pipeline on a deployment; needs no stack', 'wait prod/web --until soaked --timeout 30m'))
@@ -85,7 +85,8 @@ export function createProgram(): Command {
     )
     .action(async (service, options) => (await import('./commands/wait')).wait(service, options));
 
-  withStack(add('doctor', 'what will bite in this account; needs no stack', 'doctor --cluster prod'))
+  withAws(add('doctor', 'what will bite in this account; needs no stack', 'doctor --cluster prod'))
+    .option('--stack <name>', 'the stack to check too, if there is one', 'EcsWatchdog')
     .argument('[service]', SERVICE)
     .option('--cluster <name>', 'only this cluster')
     .option(

@@ -87,6 +87,12 @@ function addOtherRegions(engine: Engine): Served['elsewhere'] {
         ? answerElsewhere(elsewhere(call.region), call)
         : undefined,
   });
+  engine.register('account', {
+    permissionsFor: () => [{ action: 'account:ListRegions', resource: '*' }],
+    handle: () => ({
+      Regions: [surroundings.location.region, ...accounts.keys()].map((RegionName) => ({ RegionName })),
+    }),
+  });
   return elsewhere;
 }
 
