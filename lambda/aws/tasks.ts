@@ -73,7 +73,7 @@ function stopOf({ stopCode, stoppedReason, containers = [] }: EcsTask): Stop {
   };
 }
 
-/** The tasks that are protected now. ECS documents 100 tasks a call and accepts 10, at four times the usual rate. */
+/** The tasks that are protected now. Batches are of 10, the limit of UpdateTaskProtection, though 100 is documented. */
 export function readProtection(
   { ecs, reader }: EcsSource,
   cluster: string,
@@ -88,5 +88,6 @@ export function readProtection(
       return isProtected ? [{ taskId: shortName(taskArn ?? tasks[index] ?? ''), expiresAt }] : [];
     });
   };
+  // ECS allows this call at four times the usual rate.
   return reader.batches('ecs:GetTaskProtection', ids, 10, read, 1 / 4);
 }

@@ -28,7 +28,7 @@ function examiner<S, W extends Watch, M, O extends Observation>(
 }
 
 // Marked pure, so that a bundle keeps only the examiners that it calls.
-export const examineService = /* @__PURE__ */ examiner(observeService, serviceRules);
+const examineService = /* @__PURE__ */ examiner(observeService, serviceRules);
 export const examineDaemon = /* @__PURE__ */ examiner(observeDaemon, daemonRules);
 export const examineCluster = /* @__PURE__ */ examiner(observeCluster, clusterRules);
 

@@ -52,7 +52,7 @@ function alertContent(message: AlertMessage, site: Site): Omit<CustomNotificatio
   };
 }
 
-export function renderAmazonQ(post: Post, site: Site): CustomNotification {
+function renderAmazonQ(post: Post, site: Site): CustomNotification {
   const frame = { version: '1.0', source: 'custom' } as const;
   if ('message' in post) {
     const content = { textType: 'client-markdown', ...alertContent(post.message, site) } as const;
