@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 
 const { resolve } = createRequire(import.meta.url);
 
-async function bundle(options) {
+export async function bundle(options) {
   const { outputFiles, metafile } = await build({
     bundle: true,
     platform: 'node',

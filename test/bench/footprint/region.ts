@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import { Account } from '../../../sim/ecs/account';
+import { endpointsOf } from '../../../sim/ecs/api';
+import { type Engine, startEngine } from '../../../sim/engine';
+import { readStack } from '../../../sim/engine/assembly';
+import type { Resource, Stack } from '../../../sim/engine/stack';
+
+interface FunctionProperties {
+  readonly Code: { readonly S3Key: string };
+  readonly MemorySize: number;
+  readonly Environment: { readonly Variables: Record<string, string> };
+}
+
+/** The stack with its default settings, beside an empty ECS. Its schedule starts paused. */
+export interface Region {
+  readonly engine: Engine;
+  readonly ecs: Account;
+  readonly stack: Stack;
+  functionNamed(name: string): Resource<FunctionProperties>;
+}
+
+export async function withRegion<T>(assembly: string, work: (region: Region) => Promise<T>): Promise<T> {
+  const engine = await startEngine({ assembly, schedules: false });
+  try {
+    const ecs = new Account(engine.surroundings);
+    const endpoints = endpointsOf(ecs);
+    engine.register('ecs', endpoints.ecs);
+    engine.register('cloudwatch', endpoints.cloudwatch);
+    const stack = readStack(assembly, engine.surroundings.location);
+    const functionNamed: Region['functionNamed'] = (name) => {
+      const functions = stack.resources<FunctionProperties>('AWS::Lambda::Function');
+      const found = functions.find(({ logicalId }) => logicalId.includes(`${name}Function`));
+      if (!found) throw new Error(`The stack has no ${name} function`);
+      return found;
+    };
+    return await work({ engine, ecs, stack, functionNamed });
+  } finally {
+    await engine.stop();
+  }
+}
+
+/** Healthy services of two tasks, last deployed weeks ago. */
+export function addIdleServices({ ecs }: Region, count: number, perCluster: number): void {
+  for (let index = 0; index < count; index++) {
+    ecs.runningService({ name: `service-${index}`, cluster: `prod-${Math.floor(index / perCluster)}`, desired: 2 });
+  }
+}
+
+export function runFor({ engine }: Region, duration: number): Promise<void> {
+  return engine.runUntil(engine.surroundings.scheduler.now() + duration);
+}
+
+export function bundleOf({ stack, functionNamed }: Region, name: string): string {
+  return join(stack.assembly, `asset.${functionNamed(name).properties.Code.S3Key.replace(/\.zip$/, '')}`, 'index.js');
+}
