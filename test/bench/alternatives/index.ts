@@ -1,0 +1,105 @@
+/** Plays a timeline to the alternatives, against the model alone. */
+
+import type { Scheduler } from '../../../sim/contracts';
+import { millis } from '../../../sim/duration';
+import { Account } from '../../../sim/ecs/account';
+import type { Service } from '../../../sim/ecs/service';
+import { Clock } from '../../../sim/engine/clock';
+import { Random } from '../../../sim/engine/random';
+import { standalone } from '../../../sim/standalone';
+import { Telling } from '../../../sim/story';
+import { LONGEST_PROLOGUE } from '../../../sim/world';
+import { costOf } from '../prices';
+import type { Conduct, Timeline } from '../timeline';
+import type { Alternative } from './alternative';
+import { Forwarder } from './forwarder';
+import { PlainLoop } from './plain-loop';
+import { WAITER_TIMEOUT_SECONDS, Waiter } from './waiter';
+
+/** What the model knows, in milliseconds from T. */
+export interface Truth {
+  readonly startedAt: number;
+  /** When a target first had all its tasks ready, from its deployment's success on. */
+  readonly fullAt?: number;
+}
+
+export interface ModelRun {
+  readonly truth: Truth;
+  readonly waiter: Conduct;
+  readonly forwarder: Conduct;
+  readonly plainLoop: Conduct;
+}
+
+function isFull({ target, desired, spec, rollout }: Service): boolean {
+  const ready = spec.healthCheck ? target.healthy : target.running;
+  return rollout?.deployment.status === 'SUCCESSFUL' && ready.length >= desired;
+}
+
+/** The waiter reads the global clock, timer and random numbers. */
+async function onVirtualTime<T>(clock: Clock, random: Random, work: () => Promise<T>): Promise<T> {
+  const real = { setTimeout, now: Date.now, random: Math.random };
+  Object.assign(globalThis, { setTimeout: (action: () => void, delay: number) => clock.after(delay, action) });
+  Date.now = () => clock.now();
+  Math.random = random.next;
+  try {
+    return await work();
+  } finally {
+    globalThis.setTimeout = real.setTimeout;
+    Date.now = real.now;
+    Math.random = real.random;
+  }
+}
+
+export function playToAlternatives({ name, story, lasts }: Timeline): Promise<ModelRun> {
+  const base = standalone();
+  const clock = new Clock(base.scheduler.now());
+  const scheduler: Scheduler = {
+    now: () => clock.now(),
+    at: (time, action) =>
+      clock.at(time, () => {
+        action();
+        look();
+      }),
+  };
+  const account = new Account({ ...base, scheduler, emit: (event) => tell((each) => each.onEvent?.(event)) });
+  const [waiter, forwarder, plainLoop] = [new Waiter(account), new Forwarder(account), new PlainLoop(account)];
+  const tell = (news: (each: Alternative) => void): void => [waiter, forwarder, plainLoop].forEach(news);
+  const seen = new WeakSet<object>();
+  const isNew = (thing: object): boolean => !seen.has(thing) && Boolean(seen.add(thing));
+  let startedAt: number | undefined;
+  let fullAt: number | undefined;
+
+  /** The model puts no task events on the bus, so stops are read from it after each of its steps. */
+  function look(): void {
+    for (const service of [...account.clusters.values()].flatMap(({ services }) => [...services.values()])) {
+      if (service.rollout && isNew(service.rollout)) {
+        startedAt ??= clock.now();
+        tell((each) => each.onDeploymentStart?.(service));
+      }
+      for (const task of service.tasks) {
+        if (task.phase === 'stopped' && isNew(task)) tell((each) => each.onTaskStopped?.(task));
+      }
+      if (fullAt === undefined && isFull(service)) fullAt = clock.now();
+    }
+  }
+
+  return onVirtualTime(clock, new Random(1, name), async () => {
+    const telling = new Telling(story, account);
+    const limit = clock.now() + LONGEST_PROLOGUE;
+    while (telling.origin === undefined && clock.now() < limit) await clock.runUntil(clock.now() + millis('1m'));
+    const { origin } = telling;
+    if (origin === undefined) throw new Error(`No deployment of ${name} ended`);
+    const conductOf = ({ pages, polls, usage }: Alternative): Conduct => ({
+      pages: pages.map((page) => ({ ...page, at: page.at - origin })),
+      ecsCalls: polls,
+      polls,
+      dollars: costOf(usage),
+    });
+    await clock.runUntil(origin + millis(lasts));
+    const truth = { startedAt: (startedAt ?? origin) - origin, fullAt: fullAt && fullAt - origin };
+    const others = { forwarder: conductOf(forwarder), plainLoop: conductOf(plainLoop) };
+    // A waiter may outlast the timeline.
+    await clock.runUntil(clock.now() + WAITER_TIMEOUT_SECONDS * 1000);
+    return { truth, ...others, waiter: conductOf(waiter) };
+  });
+}

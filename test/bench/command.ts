@@ -1,0 +1,78 @@
+/** `npm run bench`. */
+
+import { availableParallelism } from 'node:os';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { synthesize } from '../../sim/engine';
+import { bill, randomComparison, scenarioComparison } from './comparison';
+import type { Figure } from './figure';
+import { type Job, PRICED, type Result } from './jobs';
+import { runJobs } from './pool';
+import { costFigures, detectionFigures, randomFigures, shortfallsOf } from './targets';
+import { table } from './text';
+import { SERVICE_SCENARIOS } from './timeline';
+
+const PARTS = ['random', 'scenarios', 'cost', 'footprint'] as const;
+const SEEDS_AN_ENGINE = 25;
+
+interface Options {
+  readonly count: number;
+  readonly seed: number;
+  readonly workers: number;
+  readonly only: readonly (typeof PARTS)[number][];
+}
+
+function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+  return Number(text);
+}
+
+function jobsOf({ count, seed, only }: Options): Job[] {
+  const seeds = Array.from({ length: count }, (_, index) => seed + index);
+  const jobs: Job[] = PRICED.map(({ name }) => ({ part: 'cost', name }));
+  while (seeds.length > 0) jobs.push({ part: 'random', seeds: seeds.splice(0, SEEDS_AN_ENGINE) });
+  for (const { name } of SERVICE_SCENARIOS) jobs.push({ part: 'scenarios', name });
+  return jobs.filter(({ part }) => only.includes(part));
+}
+
+function printFigures(figures: readonly Figure[]): void {
+  const rows = figures.map(({ name, target, measured, met }) => [name, target, measured, met ? 'met' : '**missed**']);
+  if (rows.length > 0) console.log(`${table(['Figure', 'Target', 'Measured', 'Result'], rows)}\n`);
+}
+
+/** Returns whether every problem was caught and no healthy deployment paged. */
+function report(results: readonly Result[]): boolean {
+  const of = (part: Job['part']): Result[] => results.filter((result) => result.part === part);
+  const [random, scenarios, priced] = [of('random'), of('scenarios'), of('cost')];
+  const judged = [...random, ...scenarios];
+  const detection = detectionFigures(judged);
+  if (random.length > 0) console.log(`${randomComparison(random)}\n`);
+  if (scenarios.length > 0) console.log(`${scenarioComparison(scenarios)}\n`);
+  if (priced.length > 0) console.log(`${bill(priced)}\n`);
+  for (const line of judged.flatMap(shortfallsOf)) console.log(`${line}\n`);
+  printFigures([
+    ...(judged.length > 0 ? detection : []),
+    ...(random.length > 1 ? randomFigures(random) : []),
+    ...priced.flatMap(costFigures),
+  ]);
+  return detection[0].met;
+}
+
+async function run(options: Options): Promise<void> {
+  await synthesize();
+  const { results, errors } = await runJobs(jobsOf(options), options.workers);
+  const passed = report(results);
+  for (const error of errors) console.error(`Could not play ${error}`);
+  process.exitCode = passed && errors.length === 0 ? 0 : 1;
+  if (options.only.includes('footprint')) printFigures(await (await import('./footprint')).footprint());
+}
+
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
+void new Command('npm run bench --')
+  .description('Plays the same timelines to the stack and to three alternatives, on a model of ECS.')
+  .option('--count <count>', 'how many random timelines to play', positive, 500)
+  .option('--seed <seed>', 'the seed of the first', positive, 1)
+  .option('--workers <count>', 'how many processes play them', positive, availableParallelism())
+  .addOption(new Option('--only <parts...>', 'run only these parts').choices(PARTS).default(PARTS, 'all'))
+  .action(run)
+  .parseAsync();

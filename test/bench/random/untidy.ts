@@ -1,0 +1,55 @@
+import type { Fate } from '../../../sim/ecs/task';
+import type { Timeline } from '../timeline';
+import { type Draw, type Happening, lasting, neededFor, schedule } from './draw';
+
+const HABITS = ['autoscaling', 'Spot', 'slow starts', 'long drains'] as const;
+
+function scaling(draw: Draw, desired: number): Happening {
+  const count = Math.max(1, Math.round((desired * draw.between(60, 200)) / 100));
+  return { at: draw.time('20s', '9m'), act: (service) => service.scaleTo(count) };
+}
+
+function interruption(draw: Draw, desired: number): Happening {
+  const count = draw.between(1, Math.ceil(desired / 3));
+  return {
+    at: draw.time('20s', '9m'),
+    act(service) {
+      for (const task of service.target.running.slice(0, count)) task.stop('spot');
+    },
+  };
+}
+
+/** A deployment that needs nobody, with at least one habit that could be taken for trouble. */
+export function untidyTimeline(draw: Draw): Timeline {
+  const spec = draw.service();
+  const { desired } = spec;
+  const early = draw.chance(0.6) ? draw.earlyRule([50, 70, 80, 90, 100]) : undefined;
+  const hasAlarm = draw.chance(0.3);
+  const certain = draw.pick(HABITS);
+  const habits = HABITS.filter((habit) => habit === certain || draw.chance(0.25));
+  const some = (make: typeof scaling): Happening[] =>
+    Array.from({ length: draw.between(1, 3) }, () => make(draw, desired));
+  const happenings = [
+    ...(habits.includes('autoscaling') ? some(scaling) : []),
+    ...(habits.includes('Spot') ? some(interruption) : []),
+  ];
+  const usual = draw.usualFate();
+  const prompt = early && early.percent < 100 ? neededFor(desired, early.percent) : 0;
+  const firstFates = Array.from({ length: desired }, (_, launch): Fate => {
+    const slow = habits.includes('slow starts') && launch >= Math.min(prompt, desired - 1);
+    return slow ? { ...usual, pendingFor: lasting(draw.time('1m', '8m')) } : usual;
+  });
+  const drain = habits.includes('long drains') ? lasting(draw.time('2m', '45m')) : '30s';
+  return {
+    name: draw.name,
+    summary: `${desired} tasks${early ? ` at ${early.percent}% ${early.cleanup}` : ''}, with ${habits.join(', ')}`,
+    *story(ecs) {
+      const service = ecs.runningService(spec);
+      for (const task of service.tasks) task.drainsFor = drain;
+      const alarms = hasAlarm ? [ecs.alarms.create(`${spec.name}-5xx`)] : undefined;
+      yield service.deploy({ early, alarms, fates: (launch) => firstFates[launch] ?? usual });
+      schedule(ecs, service, happenings);
+    },
+    lasts: '2h',
+  };
+}

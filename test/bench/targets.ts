@@ -1,0 +1,92 @@
+import { sinceT } from '../../sim/duration';
+import type { Figure } from './figure';
+import { PROTECTED_CLEANUP, type Result } from './jobs';
+import { lagOf, latenessOf, scoreOf } from './score';
+import { dollars, mean, median, share, span } from './text';
+
+const SEEN_FULL_WITHIN = 30_000;
+const ALERT_WITHIN = 60_000;
+const HEALTHY_DOLLARS = 0.0015;
+const CLEANUP_DOLLARS = 0.05;
+const FEWER_POLLS = 30;
+
+export function detectionFigures(results: readonly Result[]): [Figure, Figure] {
+  const { problems, caught, healthy, paged, explicable, explained } = scoreOf(results, 'watchdog');
+  const noticed = healthy.filter(({ watchdog }) => watchdog.notices > 0);
+  return [
+    {
+      name: 'Problems caught; healthy deployments paged',
+      target: 'all; none',
+      measured: `${share(caught, problems)}; ${share(paged, healthy)} (${noticed.length} got an \`info\` notice)`,
+      met: caught.length === problems.length && paged.length === 0,
+    },
+    {
+      name: 'Right cause, where the timeline has one',
+      target: '95% or more',
+      measured: share(explained, explicable),
+      met: explained.length >= 0.95 * explicable.length,
+    },
+  ];
+}
+
+function within(name: string, limit: number, measures: readonly (number | undefined)[]): Figure {
+  const delays = measures.filter((delay) => delay !== undefined);
+  const timely = delays.filter((delay) => delay <= limit);
+  return {
+    name,
+    target: `within ${limit / 1000} s`,
+    measured: `${share(timely, delays)}; median ${span(median(delays))}, worst ${span(Math.max(...delays))}`,
+    met: delays.length > 0 && timely.length === delays.length,
+  };
+}
+
+function healthyCost(which: string, amount: number): Figure {
+  return {
+    name: `Cost of a healthy deployment: ${which}`,
+    target: `$${HEALTHY_DOLLARS} or less`,
+    measured: dollars(amount),
+    met: amount <= HEALTHY_DOLLARS,
+  };
+}
+
+export function randomFigures(results: readonly Result[]): Figure[] {
+  const { healthy } = scoreOf(results, 'watchdog');
+  return [
+    within('Target seen full, in the first 10 minutes', SEEN_FULL_WITHIN, results.map(lagOf)),
+    within('An alert after its deadline', ALERT_WITHIN, results.map(latenessOf)),
+    healthyCost('mean of the untidy ones', mean(healthy.map(({ watchdog }) => watchdog.dollars))),
+  ];
+}
+
+export function costFigures({ name, watchdog, plainLoop }: Result): Figure[] {
+  if (name !== PROTECTED_CLEANUP.name) return [healthyCost(`\`${name}\``, watchdog.dollars)];
+  const ratio = plainLoop.polls / watchdog.polls;
+  return [
+    {
+      name: 'A 14-day protected cleanup: cost',
+      target: `$${CLEANUP_DOLLARS} or less`,
+      measured: `${dollars(watchdog.dollars)} (plain loop: ${dollars(plainLoop.dollars)})`,
+      met: watchdog.dollars <= CLEANUP_DOLLARS,
+    },
+    {
+      name: 'A 14-day protected cleanup: polls',
+      target: `${FEWER_POLLS} times fewer than the plain loop`,
+      measured: `${ratio.toFixed(1)} times fewer: ${watchdog.polls} against ${plainLoop.polls}`,
+      met: ratio >= FEWER_POLLS,
+    },
+  ];
+}
+
+/** A line for each way in which the watchdog fell short on a timeline. */
+export function shortfallsOf(result: Result): string[] {
+  const { problems, caught, paged, explicable, explained } = scoreOf([result], 'watchdog');
+  const [lag = 0, lateness = 0] = result.part === 'random' ? [lagOf(result), latenessOf(result)] : [];
+  const pages = result.watchdog.pages.map(({ kind, cause, at }) => `${kind} (${cause}) at ${sinceT(at)}`).join(', ');
+  return [
+    caught.length < problems.length && `missed ${result.problem?.kind}`,
+    paged.length > 0 && 'paged though healthy',
+    caught.length > 0 && explained.length < explicable.length && `the cause is ${result.problem?.cause}`,
+    lateness > ALERT_WITHIN && `alert late by ${span(lateness)}`,
+    lag > SEEN_FULL_WITHIN && `full at ${sinceT(result.truth.fullAt ?? 0)}, seen after ${span(lag)}`,
+  ].flatMap((what) => (what ? [`${result.name}: ${what}. ${result.summary}. Pages: ${pages || 'none'}`] : []));
+}
