@@ -1,30 +1,21 @@
 /** `npm run faults`. */
 
-import { fork } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
+import { type Answer, positive, runJobs } from '../batch';
 import { synthesize } from '../engine';
 import { heardOn } from './heard';
 import { breaches } from './invariants';
 import { describePlan, minutes, planOf } from './plan';
 import { SETTINGS } from './stories';
 import { runTrial } from './trial';
-import type { Verdict } from './worker';
 
 interface Options {
   readonly seeds: number;
   readonly from: number;
   readonly workers: number;
   readonly seed?: number;
-}
-
-/** Every run loads the handlers afresh, and a new process gives that memory back. */
-const SEEDS_A_PROCESS = 50;
-
-function positive(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
-  return Number(text);
 }
 
 async function replay(seed: number): Promise<boolean> {
@@ -53,47 +44,22 @@ async function replay(seed: number): Promise<boolean> {
   return found.length === 0;
 }
 
-/** Takes seeds off `waiting` in one process. If that dies, the seed that it was on has failed. */
-function work(waiting: number[], report: (verdict: Verdict) => void): Promise<void> {
-  const worker = fork(join(__dirname, 'worker.ts'));
-  let taken = 0;
-  let seed: number | undefined;
-  const next = (): void => {
-    seed = taken++ < SEEDS_A_PROCESS ? waiting.shift() : undefined;
-    if (seed === undefined) worker.kill();
-    else worker.send(seed);
-  };
-  worker.on('message', (verdict: Verdict) => {
-    report(verdict);
-    next();
-  });
-  next();
-  return new Promise((resolve) => {
-    worker.on('exit', (code, signal) => {
-      if (seed !== undefined) report({ seed, breaches: [`The process died: ${signal ?? code}`] });
-      resolve();
-    });
-  });
-}
-
 async function runMany({ seeds, from, workers }: Options): Promise<boolean> {
   const startedAt = performance.now();
   await synthesize(SETTINGS);
-  const waiting = Array.from({ length: seeds }, (_, index) => from + index);
+
   const failed: number[] = [];
   let done = 0;
-  const report = ({ seed, breaches: found }: Verdict): void => {
+  const report = (seed: number, answer: Answer<string[]>): void => {
+    const found = 'error' in answer ? [answer.error] : answer.result;
     if (found.length > 0) {
       failed.push(seed);
       console.log([`Seed ${seed} FAILED. Replay it with: npm run faults -- --seed ${seed}`, ...found].join('\n  '));
     }
     if (++done % 50 === 0) console.log(`${done} of ${seeds}`);
   };
-  await Promise.all(
-    Array.from({ length: workers }, async () => {
-      while (waiting.length > 0) await work(waiting, report);
-    }),
-  );
+  const jobs = Array.from({ length: seeds }, (_, index) => from + index);
+  await runJobs(jobs, { worker: join(__dirname, 'worker.ts'), workers, report });
   const seconds = Math.round((performance.now() - startedAt) / 1000);
   console.log(`${seeds - failed.length} of ${seeds} seeds passed in ${seconds} s.`);
   if (failed.length > 0) console.log(`Failed: ${failed.sort((a, b) => a - b).join(', ')}`);

@@ -1,12 +1,13 @@
 /** `npm run bench`. */
 
 import { availableParallelism } from 'node:os';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { join } from 'node:path';
+import { Command, Option } from 'commander';
+import { type Answer, positive, runJobs } from '../../sim/batch';
 import { synthesize } from '../../sim/engine';
 import { bill, randomComparison, scenarioComparison } from './comparison';
 import type { Figure } from './figure';
 import { type Job, PRICED, type Result } from './jobs';
-import { runJobs } from './pool';
 import { costFigures, detectionFigures, randomFigures, shortfallsOf } from './targets';
 import { table } from './text';
 import { SERVICE_SCENARIOS } from './timeline';
@@ -19,11 +20,6 @@ interface Options {
   readonly seed: number;
   readonly workers: number;
   readonly only: readonly (typeof PARTS)[number][];
-}
-
-function positive(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
-  return Number(text);
 }
 
 function jobsOf({ count, seed, only }: Options): Job[] {
@@ -57,9 +53,25 @@ function report(results: readonly Result[]): boolean {
   return detection[0].met;
 }
 
+async function playAll(jobs: readonly Job[], workers: number): Promise<{ results: Result[]; errors: string[] }> {
+  const results: Result[] = [];
+  const errors: string[] = [];
+  let done = 0;
+  await runJobs(jobs, {
+    worker: join(__dirname, 'worker.ts'),
+    workers,
+    report(job: Job, answer: Answer<Result[]>): void {
+      if ('error' in answer) errors.push(`${JSON.stringify(job)}: ${answer.error}`);
+      else results.push(...answer.result);
+      if (++done % 10 === 0) console.error(`${done} of ${jobs.length} jobs`);
+    },
+  });
+  return { results: results.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true })), errors };
+}
+
 async function run(options: Options): Promise<void> {
   await synthesize();
-  const { results, errors } = await runJobs(jobsOf(options), options.workers);
+  const { results, errors } = await playAll(jobsOf(options), options.workers);
   const passed = report(results);
   for (const error of errors) console.error(`Could not play ${error}`);
   process.exitCode = passed && errors.length === 0 ? 0 : 1;

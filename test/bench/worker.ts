@@ -1,13 +1,4 @@
-/** A process that runs each job that its parent sends, and answers with the results. */
+import { serveJobs } from '../../sim/batch';
+import { runJob } from './jobs';
 
-import { type Job, type Result, runJob } from './jobs';
-
-export type Answer = { readonly results: Result[] } | { readonly error: string };
-
-process.on('message', async (job: Job) => {
-  const answer: Answer = await runJob(job).then(
-    (results) => ({ results }),
-    (error: Error) => ({ error: error.stack ?? String(error) }),
-  );
-  process.send?.(answer);
-});
+serveJobs(runJob);

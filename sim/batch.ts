@@ -1,0 +1,67 @@
+/** What the commands that play many runs have in common: a pool of processes, and options that count. */
+
+import { fork, type Serializable } from 'node:child_process';
+import { InvalidArgumentError } from 'commander';
+
+export type Answer<Result> = { readonly result: Result } | { readonly error: string };
+
+interface Batch<Job, Result> {
+  /** A module that calls `serveJobs`. */
+  readonly worker: string;
+  readonly workers: number;
+  report(job: Job, answer: Answer<Result>): void;
+}
+
+/** Every run loads the handlers afresh, and a new process gives that memory back. */
+const JOBS_A_PROCESS = 40;
+
+/** Takes jobs off `waiting` in one process. If that dies, the job that it was on has failed. */
+function work<Job extends Serializable, Result>(waiting: Job[], { worker, report }: Batch<Job, Result>): Promise<void> {
+  const child = fork(worker);
+  let taken = 0;
+  let job: Job | undefined;
+  const next = (): void => {
+    job = taken++ < JOBS_A_PROCESS ? waiting.shift() : undefined;
+    if (job === undefined) child.kill();
+    else child.send(job);
+  };
+  child.on('message', (answer: Answer<Result>) => {
+    if (job !== undefined) report(job, answer);
+    next();
+  });
+  next();
+  return new Promise((resolve) => {
+    child.on('exit', (code, signal) => {
+      if (job !== undefined) report(job, { error: `The process died: ${signal ?? code}` });
+      resolve();
+    });
+  });
+}
+
+export async function runJobs<Job extends Serializable, Result>(
+  jobs: readonly Job[],
+  batch: Batch<Job, Result>,
+): Promise<void> {
+  const waiting = [...jobs];
+  await Promise.all(
+    Array.from({ length: batch.workers }, async () => {
+      while (waiting.length > 0) await work(waiting, batch);
+    }),
+  );
+}
+
+/** In a worker: runs each job that the parent sends, and answers. */
+export function serveJobs<Job, Result>(run: (job: Job) => Promise<Result>): void {
+  process.on('message', async (job: Job) => {
+    const answer: Answer<Result> = await run(job).then(
+      (result) => ({ result }),
+      (error: Error) => ({ error: error.stack ?? String(error) }),
+    );
+    process.send?.(answer);
+  });
+}
+
+export function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+  return Number(text);
+}
