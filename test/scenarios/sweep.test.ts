@@ -75,8 +75,8 @@ describe('a large account', () => {
 
   test('is swept over several runs, each carrying on where the last stopped, and then from the top', async () => {
     const ecs = await eventlessAccount();
-    // A run has time for 1,800 calls. It stops within `middle`, at whose last page the next one starts.
-    for (let index = 0; index < 1700; index++) ecs.cluster(`empty-${index}`);
+    // A run has time for 1,800 calls, and an empty cluster takes three. The first run therefore stops within `middle`.
+    for (let index = 0; index < 570; index++) ecs.cluster(`empty-${index}`);
     for (let index = 0; index < 1200; index++)
       ecs.runningService({ name: `old-${index}`, cluster: 'middle', desired: 0 });
     stall(ecs, 'web', { cluster: 'zoo' });

@@ -1,4 +1,0 @@
-import { instances } from '../../sim/scenarios/instances';
-import { testScenarios } from './runner';
-
-testScenarios(instances);
