@@ -18,7 +18,7 @@ export const CLOSING_REASON: Readonly<Record<Outcome, string>> = {
   deleted: 'It was deleted, so the watch is closed.',
   superseded: 'A newer deployment has ended and has its own watch.',
   'scaled-to-zero': 'The desired count stayed at 0, so the watch is closed.',
-  expired: 'The watch has ended and the problem has not. ',
+  expired: 'The watch has ended and the problem has not.',
 };
 
 export function openedEntry({

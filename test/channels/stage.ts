@@ -56,7 +56,7 @@ export async function perform(story, lasts, { settings = EVERY_CHANNEL, prepare,
   return playback;
 }
 
-export const labelOf = ({ subject, kind, state }) => `${subject} ${kind} ${state}`;
+const labelOf = ({ subject, kind, state }) => `${subject} ${kind} ${state}`;
 export const onSns = ({ published }) => published.map(({ attributes }) => labelOf(attributes));
 export const alertEvents = ({ busEvents }) =>
   busEvents.filter((event) => event['detail-type'] === 'Alert').map(({ detail }) => detail);

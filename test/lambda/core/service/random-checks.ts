@@ -6,7 +6,7 @@ import { DEFAULT_TIMING } from '../../../../lambda/core/settings/timing';
 import { DAY, HOUR, MINUTE } from '../../../../lambda/core/time';
 import { newState } from '../../../../lambda/core/watch';
 
-export const T = Date.parse('2026-03-02T10:00:00Z');
+const T = Date.parse('2026-03-02T10:00:00Z');
 const TARGET = 'ecs-svc/2';
 const SOURCE = 'ecs-svc/1';
 
@@ -47,7 +47,7 @@ const ended = {
 
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 
-export function observe(seen, healthChecked, state, now) {
+function observe(seen, healthChecked, state, now) {
   const read = (name, value) =>
     seen.failing === name
       ? { ok: false, failure: { action: name, reason: 'throttled', error: 'Rate exceeded' } }
