@@ -1,11 +1,13 @@
 import { CADENCE } from '../cadence';
 import { clamp, HOUR, MINUTE } from '../time';
 import { ALARM_WINDOW, isGuarding, watchesAlarms } from './guard';
-import type { ServiceWatch } from './state';
+import type { ServiceWatch, SourceTrack } from './state';
 
 /** The slowest is under the hour for which ECS shows a stopped task, so the tasks' own times are still there to read. */
-function cleanupCadence(age: number): number {
-  return clamp(age / 10, MINUTE, 45 * MINUTE);
+function cleanupCadence(age: number, { running, stopping }: SourceTrack): number {
+  // Tasks that are stopping can only stop, and ECS keeps the time at which they did.
+  const onlyDraining = running === 0 && stopping > 0;
+  return clamp(age / 10, onlyDraining ? CADENCE.patient : MINUTE, 45 * MINUTE);
 }
 
 export function cadence(watch: ServiceWatch, now: number): number {
@@ -13,7 +15,7 @@ export function cadence(watch: ServiceWatch, now: number): number {
   const age = now - watch.completedAt;
   const followsTarget =
     isGuarding(watch) || alerts.open.some(({ kind }) => ['stall', 'tasks-failing', 'alarm-in-gap'].includes(kind));
-  if (!followsTarget) return cleanupCadence(age);
+  if (!followsTarget) return cleanupCadence(age, watch.source);
   if (target.firstFullAt === undefined && age < 10 * MINUTE) return CADENCE.close;
 
   const soaking = isGuarding(watch) && target.firstFullAt !== undefined;
