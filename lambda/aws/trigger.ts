@@ -9,7 +9,7 @@ import {
   INSTANCE_HEALTH_EVENT,
   TASK_SET_EVENT,
 } from '../core/names';
-import { parseSubjectKey, type Subject, subjectKey } from '../core/subject';
+import { parseSubjectKey, type Subject } from '../core/subject';
 import type { TestRequest } from '../core/test-alert';
 import type { Claim, Nudge } from '../core/watch';
 import { clip, shortName } from '../core/words';
@@ -28,11 +28,7 @@ export interface Trigger {
   readonly fromEcs: boolean;
 }
 
-/** The input with which a hand-over or the sweep starts a subject's loop. */
-export function triggerInput(subject: Subject): string {
-  return JSON.stringify({ subject: subjectKey(subject) });
-}
-
+/** The input with which `startLoop` starts one, for a hand-over or the sweep. */
 const NamedSubject = z.object({ subject: z.string() });
 
 const TestAlert = z.object({
