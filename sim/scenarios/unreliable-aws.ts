@@ -118,4 +118,77 @@ export const unreliableAws: Scenario[] = [
     },
     deadLetters: 1,
   },
+  {
+    name: 'stall-outlasts-the-blindness',
+    summary: 'Three of four tasks are lost in the soak, and ECS denies access until the guard window has ended',
+    *story(ecs) {
+      const web = yield* ordinarySuccess(ecs, 4);
+      yield '2m';
+      web.runShort({ of: 'capacity', room: 1 });
+      for (const task of web.target.running.slice(0, 3)) task.stop('spot');
+      yield '5m';
+      ecs.faults.deny('ecs:*', '1h');
+    },
+    lasts: '70m',
+    messages: [
+      opens(blind, at('20m', '2m')),
+      resolves(blind, at('65m', '2m')),
+      opens({ ...stall, severity: 'critical' }, at('65m', '2m')),
+    ],
+    watches: [{ outcome: 'open' }],
+  },
+  {
+    name: 'crash-loop-outlasts-the-blindness',
+    summary: 'Tasks crash behind full counts, and cannot be listed until the guard window has ended',
+    *story(ecs) {
+      const web = yield* ordinarySuccess(ecs, 2);
+      yield '1m';
+      ecs.faults.deny('ecs:ListTasks', '62m');
+      web.target.fates = { pendingFor: '0s', dies: { after: '3m', of: 'crash' } };
+      for (const task of web.target.running) task.stop('crash');
+    },
+    lasts: '70m',
+    messages: [
+      opens(blind, at('16m', '2m')),
+      resolves(blind, at('63m', '2m')),
+      opens({ kind: 'tasks-failing', severity: 'critical', cause: 'crash' }, at('63m', '2m')),
+    ],
+    watches: [{ outcome: 'open' }],
+  },
+  {
+    name: 'alarm-outlasts-the-blindness',
+    summary: 'A rollback alarm fires in the soak, and cannot be read until the guard window has ended',
+    *story(ecs) {
+      const alarm = ecs.alarms.create('web-5xx');
+      yield* ordinarySuccess(ecs, 2, { alarms: [alarm] });
+      yield '1m';
+      ecs.faults.deny('cloudwatch:*', '65m');
+      yield '4m';
+      alarm.fire();
+    },
+    lasts: '70m',
+    messages: [
+      opens(blind, at('16m', '2m')),
+      resolves(blind, at('66m', '2m')),
+      opens({ kind: 'alarm-in-gap', severity: 'warning', cause: 'alarm' }, at('66m', '2m')),
+    ],
+    watches: [{ outcome: 'open' }],
+  },
+  {
+    name: 'trouble-begins-after-the-window-unseen',
+    summary: 'Reads fail for 75 minutes, and tasks crash and an alarm fires only after the guard window has ended',
+    *story(ecs) {
+      const alarm = ecs.alarms.create('web-5xx');
+      const web = yield* ordinarySuccess(ecs, 4, { alarms: [alarm] });
+      yield '1m';
+      ecs.faults.deny('ecs:*', '75m');
+      yield '62m';
+      alarm.fire();
+      web.runShort({ of: 'capacity', room: 0 });
+      for (const task of web.target.running) task.stop('crash');
+    },
+    lasts: '80m',
+    messages: [opens(blind, at('16m', '2m')), resolves(blind, at('76m', '2m'))],
+    watches: [{ outcome: 'converged' }],
+  },
 ];

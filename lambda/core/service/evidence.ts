@@ -33,9 +33,9 @@ export function noteFailures(target: TargetTrack, tasks: readonly Task[], since:
   target.failures = target.failures.sort((a, b) => a.at - b.at).slice(-MOST_FAILURES);
 }
 
-export function recentFailures({ target, alerts }: ServiceWatch, now: number): number {
-  const since = Math.max(now - FAILURE_WINDOW, alerts.endedAt['tasks-failing'] ?? 0);
-  return target.failures.filter(({ at }) => at > since).length;
+export function recentFailures({ target, alerts }: ServiceWatch, asOf: number): number {
+  const since = Math.max(asOf - FAILURE_WINDOW, alerts.endedAt['tasks-failing'] ?? 0);
+  return target.failures.filter(({ at }) => at > since && at <= asOf).length;
 }
 
 /** Events older than the deployment, or about another revision's tasks, are not the target's. */

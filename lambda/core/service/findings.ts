@@ -24,6 +24,8 @@ export interface Sight {
   readonly target: TargetView;
   readonly source: SourceView;
   readonly alarmsRead: boolean;
+  /** The guard window has ended since the tasks were last read, so its last failures have not been judged. */
+  readonly catchingUp?: boolean;
 }
 
 export function findingsOf(sight: Sight): Finding[] {
@@ -79,11 +81,14 @@ function tasksFailing(sight: Sight): Finding {
   const { timing, clock } = check;
   const threshold = timing.failureThreshold ?? clamp(Math.ceil((watch.target.counts?.desired ?? 0) / 10), 3, 20);
   const failures = recentFailures(watch, clock.now);
-  const soaked = isOpen(watch.alerts, 'tasks-failing') && hasSoaked(watch, target, timing.soak, clock);
+  const soaked =
+    (sight.catchingUp || isOpen(watch.alerts, 'tasks-failing')) && hasSoaked(watch, target, timing.soak, clock);
+  const beganInWindow =
+    isGuarding(watch) || (!!sight.catchingUp && recentFailures(watch, watch.guardEndedAt ?? clock.now) >= threshold);
   return {
     kind: 'tasks-failing',
     severity: 'critical',
-    holds: isGuarding(watch) && isFullyJudged(sight) && target.tasks !== undefined && failures >= threshold,
+    holds: beganInWindow && isFullyJudged(sight) && target.tasks !== undefined && failures >= threshold,
     cleared: soaked ? `The target has been full, with no failure, for ${lasting(timing.soak)}.` : undefined,
     report: () => failingReport(watch, check, failures),
   };
@@ -93,14 +98,13 @@ function stall({ watch, check, target }: Sight): Finding {
   const { shortfall, counts } = watch.target;
   const underHalf = target.level === 'short' && counts !== undefined && counts.allRevisions < counts.desired / 2;
   const whole = target.displaced ? 'All revisions together run' : 'The target is full, at';
+  const dueAt = shortfall && shortfall.progressAt + check.timing.stallAfter;
+  // One that fell due in the window is the deployment's, even if reads failed until after it.
+  const dueInWindow = dueAt !== undefined && dueAt <= (watch.guardEndedAt ?? dueAt);
   return {
     kind: 'stall',
     severity: underHalf ? 'critical' : 'warning',
-    holds:
-      isGuarding(watch) &&
-      target.level === 'short' &&
-      !!shortfall &&
-      check.clock.reached(shortfall.progressAt + check.timing.stallAfter),
+    holds: target.level === 'short' && dueInWindow && check.clock.reached(dueAt),
     cleared: target.level === 'full' ? `${whole} the desired ${count(counts?.desired ?? 0, 'task')}.` : undefined,
     report: () => stallReport(watch, check),
   };

@@ -36,8 +36,8 @@ export function followGuard(watch: ServiceWatch, view: TargetView, { observation
 
 export function watchesAlarms(watch: ServiceWatch, now: number): boolean {
   const inWindow = isGuarding(watch) && !watch.adopted && now <= watch.completedAt + ALARM_WINDOW;
-  const alerting = watch.supersededAt === undefined && watch.alerts.open.some(({ kind }) => kind === 'alarm-in-gap');
-  return watch.deployment.alarmNames.length > 0 && (inWindow || alerting);
+  const unsettled = watch.alarmsUnread || watch.alerts.open.some(({ kind }) => kind === 'alarm-in-gap');
+  return watch.deployment.alarmNames.length > 0 && (inWindow || (unsettled && watch.supersededAt === undefined));
 }
 
 /** Sorts the deployment's firing alarms into those that began after it started and those that ECS therefore ignored. */

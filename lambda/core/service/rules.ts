@@ -62,10 +62,13 @@ function look(watch: ServiceWatch, service: Service, check: ServiceCheck, memory
     if (target.level !== 'full') noteEvents(watch.target, service, strangers, since, now);
   }
   // Before the window can end, so that its last check still reads the alarms.
-  const alarmsRead = watchesAlarms(watch, now) && followAlarms(watch, check);
+  const needsAlarms = watchesAlarms(watch, now);
+  const alarmsRead = needsAlarms && followAlarms(watch, check);
+  watch.alarmsUnread = (needsAlarms && !alarmsRead) || undefined;
   followGuard(watch, target, check);
+  const catchingUp = (watch.source.seenAt ?? 0) < (watch.guardEndedAt ?? 0);
   if (tasks) releaseClaims(memory, service, tasks);
-  return { watch, check, target, alarmsRead, source: followSource(watch, service, check, memory) };
+  return { watch, check, target, alarmsRead, catchingUp, source: followSource(watch, service, check, memory) };
 }
 
 /** A failed deployment's watch judges nothing but its failure. It reads the counts only to tell of that. */

@@ -98,6 +98,8 @@ export interface ServiceWatch extends Watch {
   supersededAt?: number;
   /** The rollback alarms that began in the gap and were firing when last read. */
   firing: Alarm[];
+  /** The last read of the alarms failed, so one more is owed even if the window has ended. */
+  alarmsUnread?: boolean;
   /** An alarm was firing when the deployment started, so ECS ignored them all. */
   alarmsIgnored?: boolean;
   /** What went wrong with the revision that failed or was rolled back. */
