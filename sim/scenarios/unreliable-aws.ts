@@ -1,9 +1,30 @@
+import type { Service } from '../ecs/service';
 import { early, eightOfTenStarted, ordinarySuccess, startPending } from './openings';
 import { at, type ExpectedAlert, exactly, gapNotice, opens, resolves, type Scenario } from './scenario';
 import { capacityStall } from './stalls';
 
 const blind: ExpectedAlert = { kind: 'blind', severity: 'warning', cause: 'permissions' };
 const stall: ExpectedAlert = { kind: 'stall', severity: 'warning', cause: 'capacity' };
+
+function fillsUnseen(name: string, then: string, act: (web: Service) => void): Scenario {
+  return {
+    name,
+    summary: `The target fills while ECS throttles every read, and ${then} just before reads work again`,
+    *story(ecs) {
+      const web = yield* eightOfTenStarted(ecs);
+      yield '1m';
+      ecs.faults.throttle('ecs:*', '13m');
+      yield '2m';
+      startPending(web);
+      yield '13m30s';
+      web.target.fates = { pendingFor: '2m' };
+      act(web);
+    },
+    lasts: '30m',
+    messages: [],
+    watches: [{ outcome: 'converged' }],
+  };
+}
 
 export const unreliableAws: Scenario[] = [
   {
@@ -190,5 +211,27 @@ export const unreliableAws: Scenario[] = [
     lasts: '80m',
     messages: [opens(blind, at('16m', '2m')), resolves(blind, at('76m', '2m'))],
     watches: [{ outcome: 'converged' }],
+  },
+  {
+    ...fillsUnseen('fills-unseen-then-scales-out', 'scales out', (web) => web.scaleTo(12)),
+    // Nothing tells that the tasks came before the scale-out, so the target is not known to have been full.
+    messages: [gapNotice('unknown', at('14m'))],
+  },
+  {
+    ...fillsUnseen('fills-unseen-then-loses-a-task', 'loses a task', (web) => web.target.running[0]?.stop('spot')),
+    watches: [{ outcome: 'converged', unprotected: exactly('2m') }],
+  },
+  {
+    name: 'scale-in-before-the-first-read',
+    summary: 'A target at 8 of 10 is scaled in to 8 after 2 minutes, before its late event arrives',
+    *story(ecs) {
+      ecs.faults.deliverEventsAfter('3m');
+      const web = yield* eightOfTenStarted(ecs);
+      yield '2m';
+      web.scaleTo(8);
+    },
+    lasts: '20m',
+    messages: [],
+    watches: [{ outcome: 'converged', early: true, unprotected: at('2m', '2m') }],
   },
 ];

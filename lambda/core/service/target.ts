@@ -1,9 +1,10 @@
 /** Follows the target: how many tasks are ready, since when it has been full or short, and its progress. */
 
+import { faultOf } from '../causes';
 import { known } from '../read';
 import { clamp, latest } from '../time';
 import type { Service, Task } from './observation';
-import type { Levels, ServiceCheck, ServiceWatch, TargetTrack } from './state';
+import type { Levels, ServiceCheck, ServiceWatch } from './state';
 
 /** What this check shows of the target. `unknown` where the reads that would tell have failed. */
 export interface TargetView {
@@ -23,6 +24,10 @@ interface Reading extends Levels {
   readonly readyKnown: boolean;
   /** When the ready tasks became so, in order. Empty with a health check, for which ECS keeps no time. */
   readonly readyTimes: readonly number[];
+  /** The desired count at the last reading, or at success. */
+  readonly desiredBefore: number;
+  /** When the tasks' own times show that the target reached `desiredBefore`, if it has since that reading. */
+  readonly filledAt?: number;
 }
 
 export function followTarget(watch: ServiceWatch, service: Service, check: ServiceCheck): TargetView {
@@ -74,8 +79,12 @@ function readLevels(
   const readyTasks = inPhase('running', tasks)?.filter(({ healthy }) => !healthChecked || healthy);
   const ready = healthChecked === false || running === 0 ? running : healthChecked ? readyTasks?.length : undefined;
   const counted = service.revisions.reduce((sum, each) => sum + (each.running ?? 0), 0);
+  const desiredBefore = target.counts?.desired ?? watch.deployment.target?.requested ?? desired;
+  const timesTell = healthChecked === false && (target.counts || !watch.adopted);
   return {
     desired,
+    desiredBefore,
+    filledAt: timesTell ? whenFilled(tasks ?? [], desiredBefore, target.counts?.at ?? watch.completedAt) : undefined,
     running,
     pending: revision?.pending ?? inPhase('starting', tasks)?.length ?? 0,
     ready: Math.min(running, ready ?? target.counts?.ready ?? running),
@@ -86,6 +95,21 @@ function readLevels(
       ? []
       : (readyTasks ?? []).flatMap(({ startedAt }) => startedAt ?? []).sort((a, b) => a - b),
   };
+}
+
+/** A task that went on to fail is left out, or a crash loop would fill the target between any two checks. */
+function whenFilled(tasks: readonly Task[], desired: number, after: number): number | undefined {
+  const changes = tasks.flatMap(({ startedAt, stoppingAt, stoppedAt, stop }) => {
+    const endedAt = stoppingAt ?? stoppedAt;
+    if (startedAt === undefined || (stop && (endedAt === undefined || faultOf(stop)))) return [];
+    return [{ at: startedAt, by: 1 }, ...(endedAt === undefined ? [] : [{ at: endedAt, by: -1 }])];
+  });
+  let running = 0;
+  for (const { at, by } of changes.sort((a, b) => a.at - b.at || a.by - b.by)) {
+    running += by;
+    if (by > 0 && at > after && running >= desired) return at;
+  }
+  return undefined;
 }
 
 function wasFullByFirstRead({ deployment, completedAt, target }: ServiceWatch, reading: Reading): boolean {
@@ -103,6 +127,9 @@ function noteFullness(
 ): void {
   const { target } = watch;
   if (target.fullAtSuccess && !watch.adopted) target.firstFullAt ??= watch.completedAt;
+  // ECS keeps no time for a scale-out, which may have come before the target filled.
+  if (reading.filledAt !== undefined && reading.desired <= reading.desiredBefore)
+    target.firstFullAt ??= Math.min(reading.filledAt, now);
   if (ownLevel === 'full') {
     const since = target.full?.since ?? becameFullAt(watch, reading, now);
     target.firstFullAt ??= since;
@@ -113,10 +140,10 @@ function noteFullness(
 }
 
 /** From the tasks' own times where they tell, so that slow polling does not distort the record. */
-function becameFullAt(watch: ServiceWatch, { desired, readyTimes }: Reading, now: number): number {
+function becameFullAt(watch: ServiceWatch, { desired, desiredBefore, readyTimes }: Reading, now: number): number {
   const { counts, fullAtSuccess, lastSeenFullAt, shortfall } = watch.target;
   if (!counts && watch.adopted) return now;
-  const filledAt = counts && desired < counts.desired ? undefined : readyTimes[desired - 1];
+  const filledAt = desired < desiredBefore ? undefined : readyTimes[desired - 1];
   const unbroken = fullAtSuccess && !shortfall && !watch.adopted;
   return clamp(filledAt ?? (unbroken ? watch.completedAt : now), lastSeenFullAt ?? watch.completedAt, now);
 }
@@ -130,7 +157,10 @@ function noteShortfall(
   now: number,
 ): void {
   const { target } = watch;
-  const shortSinceSuccess = !watch.adopted && target.firstFullAt === undefined && !target.counts;
+  // The target filled between two readings, so this is another shortfall.
+  const isNew = !displaced && reading.filledAt !== undefined;
+  if (isNew) target.shortfall = undefined;
+  const shortSinceSuccess = !isNew && !watch.adopted && target.firstFullAt === undefined && !target.counts;
   const since = shortSinceSuccess ? watch.completedAt : becameShortAt(watch, reading, tasks, now);
   target.shortfall ??= {
     since,
@@ -169,15 +199,11 @@ function levelsAtSuccess({ deployment, target }: ServiceWatch, reading: Reading)
 
 function becameShortAt(
   { target, completedAt, adopted }: ServiceWatch,
-  { desired }: Reading,
+  { desired, desiredBefore }: Reading,
   tasks: readonly Task[] | undefined,
   now: number,
 ): number {
-  if (adopted || scaledOut(target, desired)) return now;
+  if (adopted || desired > desiredBefore) return now;
   const lastLossAt = latest((tasks ?? []).map(({ stoppingAt }) => stoppingAt));
   return lastLossAt !== undefined && lastLossAt >= (target.counts?.at ?? completedAt) ? Math.min(lastLossAt, now) : now;
-}
-
-function scaledOut({ counts }: TargetTrack, desired: number): boolean {
-  return counts !== undefined && desired > counts.desired;
 }
