@@ -1,5 +1,5 @@
 import type { Service } from '../ecs/service';
-import { early, eightOfTenStarted, ordinarySuccess, startPending } from './openings';
+import { afterTheFirst, early, eightOfTenStarted, ordinarySuccess, startPending } from './openings';
 import { at, type ExpectedAlert, exactly, gapNotice, opens, resolves, type Scenario } from './scenario';
 import { capacityStall } from './stalls';
 
@@ -233,5 +233,17 @@ export const unreliableAws: Scenario[] = [
     lasts: '20m',
     messages: [],
     watches: [{ outcome: 'converged', early: true, unprotected: at('2m', '2m') }],
+  },
+  {
+    name: 'health-is-unreadable-at-first',
+    summary: 'Ten tasks run and two never turn healthy, which cannot be read for the first 8 minutes',
+    *story(ecs) {
+      const web = ecs.runningService({ name: 'web', desired: 10, healthCheck: true });
+      ecs.faults.throttle('ecs:ListTasks', '9m');
+      yield web.deploy({ early: early(80), fates: afterTheFirst(8, { healthyAfter: 'forever' }) });
+    },
+    lasts: '12m',
+    messages: [gapNotice('unknown', at('7m', '2m')), opens({ ...stall, cause: 'unknown' }, at('10m'))],
+    watches: [{ outcome: 'open', early: true }],
   },
 ];

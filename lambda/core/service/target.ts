@@ -160,7 +160,9 @@ function noteShortfall(
   // The target filled between two readings, so this is another shortfall.
   const isNew = !displaced && reading.filledAt !== undefined;
   if (isNew) target.shortfall = undefined;
-  const shortSinceSuccess = !isNew && !watch.adopted && target.firstFullAt === undefined && !target.counts;
+  // Readings that could not tell how many tasks were ready do not move the shortfall's start.
+  const unbroken = !target.counts || (!displaced && !watch.alerts.raised.includes('stall'));
+  const shortSinceSuccess = !isNew && !watch.adopted && target.firstFullAt === undefined && unbroken;
   const since = shortSinceSuccess ? watch.completedAt : becameShortAt(watch, reading, tasks, now);
   target.shortfall ??= {
     since,
