@@ -1,5 +1,12 @@
 import type { Service } from '../ecs/service';
-import { afterTheFirst, early, eightOfTenStarted, ordinarySuccess, startPending } from './openings';
+import {
+  afterTheFirst,
+  early,
+  eightOfTenStarted,
+  oneWorkerProtectedForever,
+  ordinarySuccess,
+  startPending,
+} from './openings';
 import { at, type ExpectedAlert, exactly, gapNotice, opens, resolves, type Scenario } from './scenario';
 import { capacityStall } from './stalls';
 
@@ -245,5 +252,19 @@ export const unreliableAws: Scenario[] = [
     lasts: '12m',
     messages: [gapNotice('unknown', at('7m', '2m')), opens({ ...stall, cause: 'unknown' }, at('10m'))],
     watches: [{ outcome: 'open', early: true }],
+  },
+  {
+    name: 'one-failed-read-hides-another',
+    summary: 'Protection cannot be read, and for 2 minutes neither can the tasks that it would be asked of',
+    *story(ecs) {
+      yield* oneWorkerProtectedForever(ecs);
+      yield '1m';
+      ecs.faults.deny('ecs:GetTaskProtection', '2h');
+      yield '20m';
+      ecs.faults.throttle('ecs:ListTasks', '2m');
+    },
+    lasts: '40m',
+    messages: [opens(blind, at('16m', '2m'), { says: ['ecs:GetTaskProtection'] })],
+    watches: [{ outcome: 'open' }],
   },
 ];

@@ -57,8 +57,11 @@ export async function observeService(
     ),
   ]);
   const leftovers = tasksToAskProtectionOf(state, service, known(tasks) ?? [], ended).map(({ id }) => id);
-  // While the tasks cannot be read, nothing says that protection can.
-  const protection = tasks.ok ? await attempt(readProtection(sources, cluster, leftovers, now)) : undefined;
+  // While the tasks cannot be read, nothing says that protection can: a read of it that was failing still is.
+  const failure = state.failingReads.protection;
+  const protection = tasks.ok
+    ? await attempt(readProtection(sources, cluster, leftovers, now))
+    : failure && { ok: false as const, failure };
   const shortSince = unexplainedShortfallSince(state, now);
   const rollout =
     shortSince !== undefined && service.hostProviders && isOn(scope, 'daemons')
