@@ -267,4 +267,24 @@ export const unreliableAws: Scenario[] = [
     messages: [opens(blind, at('16m', '2m'), { says: ['ecs:GetTaskProtection'] })],
     watches: [{ outcome: 'open' }],
   },
+  {
+    name: 'protection-ends-unseen',
+    summary: 'Tasks cannot be listed for 70 minutes, and a worker loses its protection in the last of them',
+    *story(ecs) {
+      const workers = yield* oneWorkerProtectedForever(ecs);
+      yield '15m';
+      ecs.faults.deny('ecs:ListTasks', '70m');
+      yield '84m';
+      const leftovers = workers.sources.flatMap((source) => source.running);
+      for (const task of leftovers) {
+        task.release();
+        task.lingers = true;
+      }
+      yield '90m';
+      for (const task of leftovers) task.release();
+    },
+    lasts: '105m',
+    messages: [opens(blind, at('30m', '3m')), resolves(blind, at('85m', '2m'))],
+    watches: [{ outcome: 'converged' }],
+  },
 ];

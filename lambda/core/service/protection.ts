@@ -7,6 +7,11 @@ import type { LeftoverTask, ServiceCheck, ServiceWatch, SourceTrack } from './st
 const MOST_NAMED = 10;
 const MOST_TIMED = 20;
 
+/** Tasks that were protected when last read count as protected until a read says otherwise. */
+export function keepProtection(source: SourceTrack, now: number): void {
+  if (source.protectedCount > 0) source.protectedAt = now;
+}
+
 /** Keeps each running task's cleanup clock, and gives the one that started first. */
 export function followProtection(
   watch: ServiceWatch,
@@ -20,7 +25,7 @@ export function followProtection(
   const unread = failed(observation.protection) || (active.length > 0 && !grants);
   source.sample = sampleOf(source, active, stopping, unread ? undefined : protections, clock.now);
   if (unread) {
-    if (source.protectedCount > 0) source.protectedAt = clock.now;
+    keepProtection(source, clock.now);
     return undefined;
   }
   const free = active.filter(({ id }) => !protections.has(id));
@@ -29,7 +34,7 @@ export function followProtection(
     .sort((a, b) => a[1] - b[1]);
   source.unprotected = Object.fromEntries(clocks.slice(0, MOST_TIMED));
   source.protectedCount = active.length - free.length;
-  if (source.protectedCount > 0) source.protectedAt = clock.now;
+  keepProtection(source, clock.now);
   // An adopted watch did not see what came before it, so its clock starts when it opened.
   return (
     clocks[0] &&

@@ -8,6 +8,7 @@ import { findingsOf, type Sight } from './findings';
 import { followAlarms, followGuard, watchesAlarms } from './guard';
 import { releaseClaims } from './leftovers';
 import type { Service, ServiceObservation } from './observation';
+import { keepProtection } from './protection';
 import { serviceRecord } from './record';
 import { followSource, UNSEEN_SOURCE } from './source';
 import type { ServiceCheck, ServiceMemory, ServiceWatch } from './state';
@@ -27,6 +28,7 @@ function assess(watch: ServiceWatch, check: ServiceCheck): Assessment {
   const { memory } = check.state;
   const unseen: Sight = { watch, check, target: UNSEEN_TARGET, source: UNSEEN_SOURCE, alarmsRead: false };
 
+  if (!known(check.observation.tasks)) keepProtection(watch.source, check.clock.now);
   if (!service || !memory) return { findings: findingsOf(unseen), settled: false };
   if (isDeleted(service, watch.serviceCreatedAt))
     return { findings: findingsOf(unseen), settled: false, outcome: 'deleted' };
