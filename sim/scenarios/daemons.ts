@@ -223,6 +223,22 @@ export const daemons: Scenario[] = [
     messages: [opens(stall, at('12m'), { says: ['logs'], neverSays: ['neighbour'] }), resolves(stall, at('16m'))],
     watches: [{ outcome: 'converged' }, rollout],
   },
+  {
+    name: 'mended-daemon-turns-critical',
+    summary:
+      'A non-critical daemon fails to start on three instances, and the update that mends it leaves out `critical`',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 1, false);
+      yield thisMoment(ecs);
+      logs.target.fates = { failsToStart: 'image-pull' };
+      for (let count = 0; count < 3; count++) logs.provider.launch();
+      yield '4m';
+      yield logs.update();
+    },
+    lasts: '22m',
+    messages: [],
+    watches: [episode, { ...rollout, critical: true }],
+  },
 ];
 
 export const regionWithoutDaemons: Scenario = {

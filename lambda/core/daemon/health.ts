@@ -26,6 +26,8 @@ export function followHealth(daemon: Daemon, memory: DaemonMemory, check: Daemon
   const tasks = known(check.observation.tasks);
   memory.running = daemon.revisions.map(({ arn, running }) => ({ arn, running }));
   noteFailures(memory, tasks ?? [], check);
+  // An update can make the daemon critical, and what failed before that cost no instance.
+  if (currentRevision(memory)?.critical === false) memory.failuresCountFrom = check.clock.now;
   // Without the rollouts there is no telling a fault from one in progress.
   if (!instances || !tasks || !known(check.observation.history)) return;
   followCoverage(daemon, memory, instances, tasks, check.clock.now);

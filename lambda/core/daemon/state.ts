@@ -80,7 +80,7 @@ export interface DaemonMemory extends Ledger {
   mixedSince?: number;
   /** The latest on each instance, oldest first. */
   failures: DaemonFailure[];
-  /** When `tasks-failing` last resolved. Older failures open no new alert. */
+  /** When `tasks-failing` last resolved, or the daemon was last seen not to be critical. Older failures open no new alert. */
   failuresCountFrom?: number;
 }
 
