@@ -178,4 +178,23 @@ export const stalls: Scenario[] = [
     watches: [{ outcome: 'converged', unprotected: exactly('47h20s') }],
     executionsAtLeast: 2,
   },
+  {
+    name: 'created-anew-while-stalled',
+    summary: 'A stalled service is deleted and created again between two reads',
+    *story(ecs) {
+      const search = yield* roomForSevenOfTen(ecs);
+      yield '12m';
+      ecs.faults.throttle('ecs:*', '4m');
+      search.delete('30s');
+      yield '13m';
+      yield ecs.newService({ name: 'search', desired: 2 }).deploy();
+    },
+    lasts: '30m',
+    messages: [
+      gapNotice('capacity'),
+      opens(stall('capacity'), at('10m')),
+      resolves(stall('capacity'), at('16m', '2m'), { says: [/deleted/i] }),
+    ],
+    watches: [{ outcome: 'deleted' }, { outcome: 'converged' }],
+  },
 ];

@@ -2,6 +2,7 @@
 
 import { type DeploymentSummary, isConfirmed, isRecent, noteListing, remember, supersededAt } from '../ledger';
 import { failed, known } from '../read';
+import { isDeleted } from '../rules';
 import { isOn } from '../settings/scope';
 import { iso, MINUTE } from '../time';
 import { newWatch, type Result } from '../watch';
@@ -42,7 +43,10 @@ export function discover(check: ServiceCheck): ServiceWatch[] {
   if (history || usesTaskSets(service)) noteListing(memory, discovery.listed);
 
   state.nudges = state.nudges.filter((nudge) => !service.deleted && !isConfirmed(nudge, memory));
-  for (const watch of [...state.watches, ...watches]) watch.supersededAt ??= supersededAt(watch, memory);
+  for (const watch of [...state.watches, ...watches]) {
+    // The deployments of a later service of the same name supersede nothing of the deleted one's.
+    if (!isDeleted(service, watch.serviceCreatedAt)) watch.supersededAt ??= supersededAt(watch, memory);
+  }
   return watches;
 }
 
