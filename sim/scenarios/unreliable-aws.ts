@@ -287,4 +287,19 @@ export const unreliableAws: Scenario[] = [
     messages: [opens(blind, at('30m', '3m')), resolves(blind, at('85m', '2m'))],
     watches: [{ outcome: 'converged' }],
   },
+  {
+    name: 'displaced-before-the-first-read',
+    summary: 'A target fills after 30 seconds, and the next deployment has begun when its late event arrives',
+    *story(ecs) {
+      ecs.faults.deliverEventsAfter('2m');
+      const web = yield* eightOfTenStarted(ecs);
+      yield '30s';
+      startPending(web);
+      yield '40s';
+      yield web.deploy({ fates: { pendingFor: '8m' } });
+    },
+    lasts: '25m',
+    messages: [],
+    watches: [{ outcome: 'superseded', early: true, unprotected: exactly('30s') }, { outcome: 'converged' }],
+  },
 ];

@@ -40,6 +40,7 @@ export function followTarget(watch: ServiceWatch, service: Service, check: Servi
     !isPrimary || (check.state.memory?.ongoingSince ?? 0) > (watch.deployment.startedAt ?? watch.completedAt);
   if (isPrimary) target.healthChecked ??= known(check.observation.healthChecked);
   if (tasks?.some(({ healthy }) => healthy !== undefined)) target.healthChecked = true;
+  if (showsNoHealthCheck(watch, service, tasks ?? [])) target.healthChecked ??= false;
 
   const reading = readLevels(watch, service, tasks, allTasks);
   if (!reading) return { level: 'unknown', displaced, tasks };
@@ -58,6 +59,21 @@ export function followTarget(watch: ServiceWatch, service: Service, check: Servi
     desired > 0 ? undefined : (target.zeroDesiredSince ?? (target.counts ? now : watch.completedAt));
   target.counts = { desired, ready, running, pending, allRevisions, at: now };
   return { level, displaced, tasks };
+}
+
+/**
+ * Only the primary's task definition is read. But a deployment cannot succeed before a task has passed its health check,
+ * so a displaced target has none if all the tasks that it succeeded with still run and report no health.
+ */
+function showsNoHealthCheck(
+  { deployment, completedAt, result }: ServiceWatch,
+  { primary }: Service,
+  tasks: readonly Task[],
+): boolean {
+  const ranAtSuccess = deployment.target?.running ?? 0;
+  const stillRun = tasks.filter(({ phase, startedAt = Infinity }) => phase === 'running' && startedAt <= completedAt);
+  const isDisplaced = (primary?.createdAt ?? 0) > completedAt;
+  return result === 'succeeded' && isDisplaced && ranAtSuccess > 0 && stillRun.length >= ranAtSuccess;
 }
 
 function readLevels(
