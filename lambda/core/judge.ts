@@ -58,7 +58,9 @@ export function judge<W extends Watch, M, O extends Observation>(
   if (observation.subject.ok) {
     state.missingSince = observation.subject.value === undefined ? (state.missingSince ?? now) : undefined;
   }
-  const discovered = rules.discover(check);
+  // What ends while a subject is ignored stays news, so that the sweep can watch it once the tag is gone.
+  const passedOver = policy.ignored && observation.subject.ok && state.watches.length === 0;
+  const discovered = passedOver ? [] : rules.discover(check);
   state.watches = [...state.watches, ...(policy.ignored ? [] : discovered)].sort(
     (a, b) => a.completedAt - b.completedAt,
   );
@@ -73,7 +75,7 @@ export function judge<W extends Watch, M, O extends Observation>(
       scope,
     );
   });
-  if (policy.off) state.nudges = [];
+  if (policy.off || passedOver) state.nudges = [];
   dropStaleNudges(check);
 
   const finished = state.watches.length === 0 && state.nudges.length === 0;

@@ -1,4 +1,4 @@
-import { oneWorkerProtectedForever, ordinarySuccess } from './openings';
+import { early, oneWorkerProtectedForever, ordinarySuccess } from './openings';
 import { at, type ExpectedAlert, gapNotice, opens, resolves, type Scenario } from './scenario';
 import { capacityStall } from './stalls';
 
@@ -78,5 +78,19 @@ export const missedEvents: Scenario[] = [
     messages: [opens(stuck, at('0s', NEXT_SWEEP)), resolves(stuck, at('31m', NEXT_SWEEP))],
     watches: [{ outcome: 'superseded', result: 'failed' }, { outcome: 'converged' }],
     executionsAtMost: 2,
+  },
+  {
+    name: 'ignored-until-after-success',
+    summary: 'A service is ignored when its deployment succeeds at 7 of 10, and is no longer 2 minutes later',
+    *story(ecs) {
+      const search = ecs.runningService({ name: 'search', desired: 10, tags: { 'watchdog:ignore': 'true' } });
+      search.runShort({ of: 'capacity', room: 7 });
+      yield search.deploy({ early: early(70) });
+      yield '2m';
+      search.tag({ 'watchdog:ignore': 'false' });
+    },
+    lasts: '15m',
+    messages: [gapNotice('capacity', at('5m', '3m')), opens(stall, at('10m'))],
+    watches: [{ outcome: 'open', early: true }],
   },
 ];
