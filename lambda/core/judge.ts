@@ -79,8 +79,9 @@ export function judge<W extends Watch, M, O extends Observation>(
   dropStaleNudges(check);
 
   const finished = state.watches.length === 0 && state.nudges.length === 0;
+  const expired = effects.some((effect) => effect.type === 'record' && effect.record.outcome === 'expired');
   const unneeded: Ending = {
-    state: observation.subject.ok ? 'resolved' : 'abandoned',
+    state: observation.subject.ok && !expired ? 'resolved' : 'abandoned',
     reason: 'No watch is open any more.',
   };
   const blindness = advanceAlerts(state.alerts, [blind(check)], scope, finished ? unneeded : undefined);

@@ -14,6 +14,7 @@ const overdue = (cause: string): ExpectedAlert => ({ kind: 'cleanup-stall', seve
 const protectedTooLong = overdue('task-protection');
 const near: ExpectedAlert = { kind: 'ceiling-near', severity: 'warning', cause: 'task-protection' };
 const reached: ExpectedAlert = { kind: 'ceiling-reached', severity: 'critical', cause: 'task-protection' };
+const blind: ExpectedAlert = { kind: 'blind', severity: 'warning', cause: 'permissions' };
 const allThree = [protectedTooLong, near, reached];
 
 const TASK_ID = /\b[0-9a-f]{32}\b/;
@@ -162,5 +163,22 @@ export const cleanup: Scenario[] = [
       { outcome: 'converged', closedAt: at('5d11m') },
       { outcome: 'converged', closedAt: at('10d11m') },
     ],
+  },
+  {
+    name: 'expires-while-blind',
+    summary: 'Protection cannot be read in the last 2 hours before the watch expires',
+    *story(ecs) {
+      yield* oneWorkerProtectedForever(ecs);
+      yield '29d22h';
+      ecs.faults.deny('ecs:GetTaskProtection', '5h');
+    },
+    lasts: '30d1h',
+    messages: [
+      ...upToTheCeiling,
+      ...remindsEvery('24h', 15, onDayFourteen),
+      opens(blind, at('29d22h15m', CLEANUP_POLL)),
+      ...[...allThree, blind].map((alert) => isAbandoned(alert, at('30d'))),
+    ],
+    watches: [{ outcome: 'expired' }],
   },
 ];
