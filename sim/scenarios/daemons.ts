@@ -239,6 +239,19 @@ export const daemons: Scenario[] = [
     messages: [],
     watches: [episode, { ...rollout, critical: true }],
   },
+  {
+    name: 'daemon-never-starts-on-a-new-instance',
+    summary: 'A new instance has no room for a non-critical daemon',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 1, false);
+      yield thisMoment(ecs);
+      logs.target.tooLarge = true;
+      logs.provider.launch();
+    },
+    lasts: '15m',
+    messages: [opens({ ...gap, cause: 'placement' }, at('10m'))],
+    watches: [{ ...episode, outcome: 'open' }],
+  },
 ];
 
 export const regionWithoutDaemons: Scenario = {

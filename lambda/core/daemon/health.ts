@@ -8,6 +8,8 @@ import type { Daemon, DaemonCheck, DaemonFailure, DaemonMemory, DaemonRevision, 
 
 /** A new instance is `ACTIVE` before a non-critical daemon has started on it. */
 const BOOT_TIME = 3 * MINUTE;
+/** On an instance younger than this, a task that had run would still be visible. Covers the boot and a sweep. */
+const NEW_INSTANCE = 10 * MINUTE;
 /** A task that dies this soon has not really started. */
 const START_TIME = 3 * MINUTE;
 const FAILURES = { instances: 3, within: 30 * MINUTE, kept: 20 };
@@ -59,12 +61,14 @@ function followCoverage(
     const diedAt = latest(
       tasks.filter(({ instance }) => instance === id).map(({ stoppingAt, stoppedAt }) => stoppingAt ?? stoppedAt),
     );
-    if (diedAt === undefined && now - (registeredAt ?? 0) < BOOT_TIME) return [];
+    const age = now - (registeredAt ?? 0);
+    if (diedAt === undefined && age < BOOT_TIME) return [];
+    const bareSince = diedAt ?? (age < NEW_INSTANCE ? now - age : now);
     const excused = memory.ongoingSince !== undefined && (registeredAt ?? 0) < memory.ongoingSince;
     const last = before.get(id);
     // The time for which a rollout excused the instance does not count against it.
     const since =
-      last?.excused && !excused ? now : (last?.since ?? Math.min(now, latest([diedAt ?? now, lastRolloutEnd]) ?? now));
+      last?.excused && !excused ? now : (last?.since ?? Math.min(now, latest([bareSince, lastRolloutEnd]) ?? now));
     return [{ id, ec2Id, since, excused }];
   });
   const ready = due.filter(({ id }) => covered.has(id)).length;
