@@ -233,4 +233,27 @@ export const taskSets: Scenario[] = [
     watches: [{ outcome: 'converged' }],
     executionsAtMost: 1,
   },
+  {
+    name: 'old-set-is-deleted-late',
+    summary: 'The old set is kept until a 70-minute stall is over, and then takes 2 minutes to begin stopping',
+    *story(ecs) {
+      const web = ecs.runningService({ name: 'web', desired: 4, controller: 'EXTERNAL' });
+      const old = web.taskSets.primary;
+      yield { pause: '6m' };
+      web.runShort({ of: 'capacity', room: 3 });
+      const next = web.taskSets.create();
+      yield { pause: '1m' };
+      yield web.taskSets.promote(next);
+      yield '70m';
+      web.endShortage();
+      yield '73m';
+      for (const task of old.revision.tasks) task.lingers = true;
+      web.taskSets.delete(old);
+      yield '75m';
+      for (const task of old.revision.tasks) task.release();
+    },
+    lasts: '90m',
+    messages: [opens(stall, at('10m', '6m')), resolves(stall, at('70m', '6m'))],
+    watches: [{ outcome: 'converged', controller: 'EXTERNAL', completedAt: at('0s', '6m') }],
+  },
 ];

@@ -45,7 +45,9 @@ export function followSource(
   const lastStopAt = latest((tasks ?? []).flatMap(({ stoppingAt, stoppedAt }) => [stoppingAt, stoppedAt]));
   const shrank = running < source.running || running + stoppingCount < source.running + source.stopping;
   const timesTell = lastStopAt !== undefined && lastStopAt >= (source.seenAt ?? 0);
-  source.shrankAt = latest([source.shrankAt, lastStopAt, shrank && !timesTell ? now : undefined]);
+  // Under `EXTERNAL` a set joins the source only when it is deleted, which can be long after success.
+  const joined = source.gone === true && running > 0;
+  source.shrankAt = latest([source.shrankAt, lastStopAt, joined || (shrank && !timesTell) ? now : undefined]);
   const waiting = service.revisions.some((each) => each.activeSet && isOwn(each.id) && hasTasks(each));
   if (source.waiting || waiting) source.waitedUntil = now;
   source.waiting = waiting || undefined;
