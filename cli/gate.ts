@@ -1,6 +1,6 @@
 /** Decides, check by check, whether `wait` is over. The judging itself is the stack's own. */
 
-import { type AlertMessage, isAtLeast } from '../lambda/core/alert';
+import { type AlertKind, type AlertMessage, isAtLeast } from '../lambda/core/alert';
 import type { Judgement } from '../lambda/core/judge';
 import { newestFirst } from '../lambda/core/ledger';
 import { known } from '../lambda/core/read';
@@ -27,6 +27,12 @@ const DONE: Readonly<Record<Goal, string>> = {
   soaked: 'The target has been full, with no failure, through the soak.',
   converged: 'The target is full and has soaked, and the source is gone.',
 };
+
+const BY_COUNTS =
+  'The target is full, and the source is gone. The deployment is too old to soak, so only its counts were judged.';
+
+/** These say nothing about the target. */
+const CLEANUP_KINDS: readonly AlertKind[] = ['cleanup-stall', 'ceiling-near', 'ceiling-reached'];
 
 const failed = (reason: string): Verdict => ({ status: 'failed', reason });
 
@@ -118,7 +124,9 @@ export class Gate {
       ({ watchId, kind }) => kind === 'blind' || (this.record && watchId === this.record.watchId),
     );
     const lastOfEach = [...new Map(own.map((message) => [message.alertId, message])).values()];
-    return lastOfEach.filter(({ state, severity }) => state !== 'resolved' && isAtLeast(severity, 'warning'));
+    return lastOfEach
+      .filter(({ state, severity }) => state !== 'resolved' && isAtLeast(severity, 'warning'))
+      .filter(({ kind }) => this.goal === 'converged' || !CLEANUP_KINDS.includes(kind));
   }
 
   #progress(service: Service, watch: ServiceWatch | undefined, deploymentId: string | undefined): Verdict | Waiting {
@@ -129,7 +137,8 @@ export class Gate {
     // A watch that has closed, or that an old and whole deployment never needed, leaves only the counts to go by.
     const isFull = watch ? watch.target.full !== undefined : (service.primary?.running ?? 0) >= (service.desired ?? 0);
     const reached = { full: true, soaked: !watch || soaked, converged: !watch }[this.goal];
-    if (reached && (isFull || isReplaced)) return { status: 'done', reason: DONE[this.goal] };
+    if (reached && (isFull || isReplaced))
+      return { status: 'done', reason: this.record || this.goal === 'full' ? DONE[this.goal] : BY_COUNTS };
     const stage = !isFull ? 'Waiting for the target to fill.' : soaked ? 'Waiting for the source to go.' : 'Soaking.';
     return { reason: `${stage} ${countsOf(service, watch)}` };
   }

@@ -71,7 +71,9 @@ export async function wait(typed: string, options: WaitOptions): Promise<void> {
     const sources = { ecs, cloudWatch, arnPrefix, reader: new Reader() };
     const seen = await observeService(sources, state, Date.now(), { timing: DEFAULT_TIMING, scope: {} });
     const [observation, settings] = withSettings(seen, state, options);
-    const judgement = judge(serviceRules, state, observation, settings, Date.now());
+    // The judge looks back an hour from its nudge, and a longer soak may still be running.
+    const nudges = [{ receivedAt: Date.now() - settings.timing.soak }];
+    const judgement = judge(serviceRules, { ...state, nudges }, observation, settings, Date.now());
     state = judgement.state;
     const denied = judgement.failedReads.find(({ reason }) => reason === 'denied');
     if (denied) throw new CliError(`Access denied: wait needs ${denied.action}. ${denied.error}`);
@@ -95,6 +97,6 @@ export async function wait(typed: string, options: WaitOptions): Promise<void> {
     text: renderText(message, { partition, region, account }),
   }));
   if (options.json)
-    return printJson({ ...verdict, service: spell(subject), until: options.until, watch: gate.record, alerts });
+    return printJson({ ...verdict, service: spell(subject), until: options.until, watch: gate.record ?? null, alerts });
   await print([plain(`${spell(subject)}: ${verdict.reason}`), ...alerts.map(({ text }) => text)].join('\n\n'));
 }

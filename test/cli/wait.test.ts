@@ -40,6 +40,16 @@ const PASTS: Past[] = [
     service.tasks[0].protect('8h');
     return service.deploy({ early: DEFERRED });
   }),
+  deployed('earlier', '3h', (service) => service.deploy()),
+  deployed(
+    'lingering',
+    '15m',
+    (service) => {
+      service.tasks[0].lingers = true;
+      return service.deploy({ early: DEFERRED });
+    },
+    { 'watchdog:cleanupStallAfter': '1m' },
+  ),
   { lasts: '6m', story: twice },
 ];
 
@@ -74,7 +84,11 @@ const wait = (words: string) => local.start(['wait', '--interval', '1s', '--time
 const serviceNamed = (name: string) => local.ecs.cluster('prod').services.get(name);
 
 test.each([
-  ['old', 0, /source is gone/],
+  ['old', 0, /source is gone.*only its counts/],
+  ['old --json', 0, /"watch": ?null/],
+  ['prod/earlier --until soaked --soak 1d', 5, /Soaking/],
+  ['prod/lingering --until full', 0, /is full/],
+  ['prod/lingering', 4, /cleanup-stall/],
   ['arn:aws:ecs:us-east-1:111122223333:service/staging/twin', 0, /^staging\/twin/],
   ['prod/soaking --until full', 0, /is full/],
   ['prod/soaking --until soaked', 5, /Timed out.*Soaking/],
