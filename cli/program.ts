@@ -23,7 +23,7 @@ export function createProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(`${plain(text)}\n`) })
     .addHelpText('afterAll', ({ command }) =>
-      command === program ? `\nExample:\n  ${PRODUCT} history web --since 7d` : '',
+      command === program ? `\nExample:\n  ${PRODUCT} history prod/web --since 7d` : '',
     );
   const add = (usage: string, description: string, example: string): Command =>
     program.command(usage).description(description).addHelpText('after', `\nExample:\n  ${PRODUCT} ${example}`);

@@ -15,12 +15,19 @@ export function outcomeCell({ outcome }: WatchRecord): Cell {
   return outcome === 'converged' ? [outcome, colors.green] : outcome === 'expired' ? [outcome, colors.red] : outcome;
 }
 
-export function unprotectedCell({ unprotectedSeconds }: WatchRecord): string | undefined {
-  return unprotectedSeconds === undefined
-    ? undefined
-    : unprotectedSeconds === 0
-      ? 'none'
-      : lasting(unprotectedSeconds * SECOND);
+/** The record gets its `unprotectedSeconds` only when the stretch ends. */
+export function secondsStillUnprotected(watch: WatchRecord, now: number): number | undefined {
+  const isMeasured = watch.subjectType === 'service' && watch.result && watch.result !== 'failed' && !watch.adopted;
+  if (!isMeasured || watch.outcome || watch.unprotectedSeconds !== undefined) return undefined;
+  return Math.max(0, Math.round((now - Date.parse(watch.completedAt)) / SECOND));
+}
+
+export function unprotectedCell(watch: WatchRecord, now: number = Date.now()): string | undefined {
+  const still = secondsStillUnprotected(watch, now);
+  if (still !== undefined) return `${lasting(still * SECOND)} so far`;
+  const { unprotectedSeconds } = watch;
+  if (unprotectedSeconds === undefined) return undefined;
+  return unprotectedSeconds === 0 ? 'none' : lasting(unprotectedSeconds * SECOND);
 }
 
 /** Short, and enough for `show` to find the watch. */

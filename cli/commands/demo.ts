@@ -1,4 +1,4 @@
-import { closest } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 import { GROUPS, SCENARIOS, scenarioNamed } from '../../sim/scenarios';
 import { CliError } from '../errors';
 import { EXIT } from '../exit-codes';
@@ -46,11 +46,14 @@ export async function demo(typed: string[], options: DemoOptions): Promise<void>
   if (options.port && !options.serve) throw new CliError('--port needs --serve.', EXIT.usage);
   const names = [...new Set(typed.map((name) => name.trim().toLowerCase()))];
   const unknown = names.find((name) => !NAMES.includes(name));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
+    const nearest = NAMES.find((name) => name.includes(unknown)) ?? closest(unknown, NAMES);
+    const isNear = nearest.includes(unknown) || distance(unknown, nearest) <= nearest.length / 2;
     throw new CliError(
-      `No scenario is named "${unknown}". Did you mean ${closest(unknown, NAMES)}? --list shows them all.`,
+      `No scenario is named "${unknown}".${isNear ? ` Did you mean ${nearest}?` : ''} --list shows them all.`,
       EXIT.usage,
     );
+  }
   if (options.serve)
     return (await import('../demo-server')).serveDemo(names.map(scenarioNamed), WITH_SLACK, options.port);
   await show(names.length > 0 ? names : TOUR);

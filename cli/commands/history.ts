@@ -97,5 +97,5 @@ export async function history(service: string | undefined, options: HistoryOptio
   await flush();
   const end = format.end(total === 0);
   if (end) await print(end);
-  else if (total === 0) progress('No watch matches.');
+  else if (total === 0) progress(`No watch${subject ? ` of ${spell(subject)}` : ''} matches.`);
 }

@@ -9,9 +9,20 @@ import type { JsonOption, StackOptions } from '../options';
 import { type Cell, colors, columns, paintOf, print, printJson, shortTime } from '../output';
 import { outcomeCell, resultCell, unprotectedCell } from '../watch-cells';
 
+const ALERT_ID = /^(\w+)\/([\w/-]+)\/\d+\/[\w-]+\/\d{8}T\d{6}Z$/;
+
+async function watchOfAlert(table: Table, typedSubject: string, id: string): Promise<WatchRecord | undefined> {
+  for await (const watch of watches(table, await findInTable(table, parseName(typedSubject)))) {
+    if (await first(timeline(table, subjectOf(watch), watch.watchId), ({ alertId }) => alertId === id)) return watch;
+  }
+  return undefined;
+}
+
 async function findWatch(table: Table, text: string): Promise<WatchRecord | undefined> {
-  const isIt = ({ watchId, deploymentId }: WatchRecord): boolean =>
-    [watchId, shortName(watchId), deploymentId].includes(text);
+  const [, type, label] = ALERT_ID.exec(text) ?? [];
+  if (label) return watchOfAlert(table, `${type}:${label}`, text);
+  const isIt = ({ watchId, deploymentId, failedDeploymentId }: WatchRecord): boolean =>
+    [watchId, shortName(watchId), deploymentId, failedDeploymentId].includes(text);
   if (/^ecs-svc\/|@/.test(text)) return first(watches(table, undefined), isIt);
   const name = parseName(text);
   const subject = await findInTable(table, name);

@@ -160,7 +160,7 @@ function deferredProtected(facts: ServiceFacts, now: number): Diagnosis | undefi
   return {
     ...advice,
     daysLeft: Math.floor((ceiling - now) / DAY),
-    problem: `${held} ECS gives up in ${lasting(ceiling - now)}, on ${moment(ceiling)}, and they then run until someone stops them.`,
+    problem: `${held} ECS gives up in ${lasting(ceiling - now)}, on ${moment(ceiling)}, and what is left then runs until someone stops it.`,
   };
 }
 

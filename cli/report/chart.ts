@@ -3,8 +3,8 @@
 import { SECOND } from '../../lambda/core/time';
 import type { Counts, TimelineEntry, WatchRecord } from '../../lambda/core/watch';
 import { lasting } from '../../lambda/core/words';
+import { secondsStillUnprotected } from '../watch-cells';
 import { type AlertStory, isStillOpen, signOf } from './alerts';
-import { secondsStillUnprotected } from './figures';
 import { type Content, html, type Markup } from './markup';
 import { countScale, type Point, stepPath, type TimeScale, timeScale } from './scales';
 

@@ -1,9 +1,9 @@
 /** What the watches add up to, for each subject and in all. */
 
 import { type Subject, subjectKey } from '../../lambda/core/subject';
-import { SECOND } from '../../lambda/core/time';
 import type { WatchRecord } from '../../lambda/core/watch';
 import { subjectOf } from '../audit';
+import { secondsStillUnprotected } from '../watch-cells';
 
 /** A figure with nothing to go on is null, never 0. */
 export interface Figures {
@@ -22,13 +22,6 @@ export interface Figures {
 }
 
 export interface SubjectFigures extends Figures, Pick<WatchRecord, 'subjectType' | 'cluster' | 'subject'> {}
-
-/** The record gets its `unprotectedSeconds` only when the stretch ends. */
-export function secondsStillUnprotected(watch: WatchRecord, now: number): number | undefined {
-  const isMeasured = watch.subjectType === 'service' && watch.result && watch.result !== 'failed' && !watch.adopted;
-  if (!isMeasured || watch.outcome || watch.unprotectedSeconds !== undefined) return undefined;
-  return Math.max(0, Math.round((now - Date.parse(watch.completedAt)) / SECOND));
-}
 
 function median(sorted: readonly number[]): number | null {
   const middle = (sorted.length - 1) / 2;

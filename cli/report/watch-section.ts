@@ -24,7 +24,7 @@ function revisionName({ id, taskDefinition }: RevisionRecord): string {
   return shortName(taskDefinition ?? '') || id;
 }
 
-function facts(watch: WatchRecord): Content {
+function facts({ watch, now }: WatchStory): Content {
   const { successCriteria: criteria, countsAtSuccess: counts, monitors } = watch;
   const monitor = (status: string | undefined): string | undefined => status?.toLowerCase().replaceAll('_', ' ');
   const all: Readonly<Record<string, Content>> = {
@@ -34,7 +34,7 @@ function facts(watch: WatchRecord): Content {
       criteria?.enabled && `at ${criteria.healthyPercent ?? 100}%, ${criteria.cleanup ?? 'BLOCKING'} cleanup`,
     [`At ${watch.result === 'succeeded' ? 'success' : 'the end'}`]:
       counts && `${counts.targetRunning} of ${counts.desired ?? '?'} running`,
-    Unprotected: unprotectedCell(watch),
+    Unprotected: unprotectedCell(watch, now),
     'Target full': since(watch, watch.targetReachedAt),
     'Source gone': watch.sources?.length ? since(watch, watch.sourceGoneAt) : undefined,
     Closed: since(watch, watch.closedAt),
@@ -90,7 +90,7 @@ export function watchSection(story: WatchStory, isNewest: boolean): Markup {
   return html`<article${isNewest && html` id="${anchorOf(subject)}"`}>
 <header><h3>${spell(subject)}</h3><span class="badge" data-outcome="${outcome}">${outcome}</span><p>${start} at ${moment(Date.parse(watch.completedAt))}</p></header>
 ${chart(story)}
-<dl class="facts">${facts(watch)}</dl>
+<dl class="facts">${facts(story)}</dl>
 ${alerts.length > 0 && html`<ul class="alerts" aria-label="Alerts">${alerts.map((alert) => alertItem(watch, alert))}</ul>`}
 <p class="note id">${watch.watchId}</p></article>
 `;

@@ -21,21 +21,21 @@ export const CLOSING_REASON: Readonly<Record<Outcome, string>> = {
   expired: 'The watch has ended and the problem has not.',
 };
 
-export function openedEntry({
-  watchId,
-  completedAt,
-  deploymentId,
-  result,
-  rolloutStatus,
-  early,
-  adopted,
-}: WatchRecord): TimelineEntry {
-  const what = result
-    ? `Deployment ${deploymentId} ${result.replace('-', ' ')}${early && result === 'succeeded' ? ' early' : ''}`
-    : rolloutStatus
-      ? `Rollout ${deploymentId} was stopped`
-      : 'An episode began';
-  return { watchId, at: completedAt, entry: 'opened', text: `${what}${adopted ? ' (adopted later)' : ''}.` };
+function whatOpened({ deploymentId, failedDeploymentId, result, rolloutStatus, early }: WatchRecord): string {
+  if (failedDeploymentId) return `Deployment ${failedDeploymentId} was rolled back to ${deploymentId}`;
+  if (result)
+    return `Deployment ${deploymentId} ${result.replace('-', ' ')}${early && result === 'succeeded' ? ' early' : ''}`;
+  return rolloutStatus ? `Rollout ${deploymentId} was stopped` : 'A problem began';
+}
+
+export function openedEntry(record: WatchRecord): TimelineEntry {
+  const { watchId, completedAt, adopted } = record;
+  return {
+    watchId,
+    at: completedAt,
+    entry: 'opened',
+    text: `${whatOpened(record)}${adopted ? ' (adopted later)' : ''}.`,
+  };
 }
 
 export function progressEntries(before: WatchRecord | undefined, after: WatchRecord): TimelineEntry[] {

@@ -92,6 +92,7 @@ export interface RevisionRecord {
 /** The part of the record that a subject's own rules fill in. */
 export interface RecordDetails {
   readonly deploymentId?: string;
+  readonly failedDeploymentId?: string;
   readonly result?: Result;
   readonly statusReason?: string;
   readonly early?: boolean;

@@ -20,7 +20,9 @@ const allThree = [protectedTooLong, near, reached];
 const TASK_ID = /\b[0-9a-f]{32}\b/;
 const afterTwoDays = opens(protectedTooLong, at('48h'), { says: [TASK_ID, /until|expire/i] });
 const onDayTwelve = opens(near, at('12d'));
-const onDayFourteen = opens(reached, at('14d'), { says: [TASK_ID, 'update-task-protection', 'stop-task'] });
+const onDayFourteen = opens(reached, at('14d'), {
+  says: [TASK_ID, 'update-task-protection', 'ECS no longer will', 'stop-task'],
+});
 /** Each alert silences the reminders of the one before. */
 const upToTheCeiling = [
   afterTwoDays,

@@ -27,7 +27,11 @@ export const explainedFailures: Scenario[] = [
   explained(
     'first-deployment-explained',
     'A first deployment cannot start its container, and the alert says that there was nothing to roll back to',
-    { severity: 'critical', cause: 'task-start', says: ['No rollback candidate', 'executable file not found'] },
+    {
+      severity: 'critical',
+      cause: 'task-start',
+      says: ['no earlier deployment', 'No rollback candidate', 'executable file not found'],
+    },
     function* (ecs) {
       yield ecs.newService({ name: 'web', desired: 2 }).deploy({ fates: { failsToStart: 'cannot-start' } });
     },
@@ -35,7 +39,7 @@ export const explainedFailures: Scenario[] = [
   explained(
     'tripped-alarm-explained',
     'One of two alarms rolls a deployment back, and the alert names it',
-    { severity: 'warning', cause: 'alarm', says: ['web-latency'] },
+    { severity: 'warning', cause: 'alarm', says: ['describe-alarms', 'web-latency'] },
     function* (ecs) {
       const [errors, latency] = [ecs.alarms.create('web-5xx'), ecs.alarms.create('web-latency')];
       const bad = ecs.runningService({ name: 'web', desired: 4 }).deploy({ alarms: [errors, latency] });

@@ -16,7 +16,10 @@ function firstDeploymentFails(name: string, summary: string, breaker: Deployment
       yield web.deploy();
     },
     lasts: '40m',
-    messages: [opens(stuck, at('0s'), { neverSays: [/--task-definition \S*web:1\b/] }), resolves(stuck, at('21m'))],
+    messages: [
+      opens(stuck, at('0s'), { neverSays: [/--task-definition \S*web:1\b/] }),
+      resolves(stuck, at('21m'), { says: ['web:2  2 running'] }),
+    ],
     watches: [
       { outcome: 'superseded', result: 'failed', closedAt: at('21m') },
       { outcome: 'converged', closedAt: at('31m') },

@@ -82,7 +82,7 @@ describe('history', () => {
     const { stdout } = await local.run(['history'], { FORCE_COLOR: '1', CI: 'true' });
     expect(stdout.trimEnd().split('\n')).toEqual([
       expect.stringMatching(/^ENDED \(UTC\) +SUBJECT/),
-      expect.stringMatching(/prod\/queue +early +- +open +unprotected-gap,stall/),
+      expect.stringMatching(/prod\/queue +early +1\d minutes so far +open +unprotected-gap,stall/),
       expect.stringMatching(/staging\/web +rolled-back .*deployment-failed/),
       expect.stringMatching(/prod\/search +early +12 minutes +converged/),
       expect.stringMatching(/prod\/web +succeeded +none +converged/),
@@ -133,6 +133,18 @@ describe('show', () => {
     for (const id of [watchId, watchId.split('/').at(-1), deploymentId]) {
       expect((await json('show', id)).watch).toEqual(all[2]);
     }
+  });
+
+  test('finds a rollback by the id that failed, and says which way it went', async () => {
+    const { failedDeploymentId, deploymentId } = all[1];
+    expect((await json('show', failedDeploymentId)).timeline[0].text).toBe(
+      `Deployment ${failedDeploymentId} was rolled back to ${deploymentId}.`,
+    );
+  });
+
+  test('finds a watch by the id that its alert prints', async () => {
+    const { alertId } = local.engine.published.find(({ attributes }) => attributes.subject === 'search').attributes;
+    expect((await json('show', alertId)).watch).toEqual(all[2]);
   });
 
   test('says when nothing is recorded', async () => {

@@ -44,7 +44,7 @@ export function impairedReport(cluster: string, impaired: readonly ImpairedInsta
     headline: `has ${count(impaired.length, 'impaired container instance')}`,
     summary: [
       ...(onEc2 > 0
-        ? [`${count(onEc2, 'instance')} on EC2: ECS will not replace an impaired one, and nobody else does.`]
+        ? [`${count(onEc2, 'instance')} on EC2: ECS will not replace an impaired one, so someone has to.`]
         : []),
       ...(managed > 0
         ? [`${count(managed, 'Managed Instance')}: ECS should have replaced an impaired one by now, and has not.`]

@@ -2,6 +2,7 @@
 
 import type { AwsCommand, Fact, Step } from '../alert';
 import type { Cause } from '../causes';
+import { known } from '../read';
 import type { Subject } from '../subject';
 import { ago, listFacts, moment, shortName, some } from '../words';
 import { wasEarly } from './record';
@@ -11,13 +12,23 @@ export function nameOf({ taskDefinition, id }: WatchedRevision): string {
   return taskDefinition ? shortName(taskDefinition) : id;
 }
 
-export function countFacts({ target, source, supersededAt }: ServiceWatch, { state }: ServiceCheck): Fact[] {
+export function countFacts(
+  { target, source, supersededAt }: ServiceWatch,
+  { state, observation }: ServiceCheck,
+): Fact[] {
   // A watch that has been superseded no longer follows its own target, so it shows the one that the service runs now.
   const current =
     supersededAt === undefined
       ? target
       : (state.watches.findLast((watch) => watch.supersededAt === undefined)?.target ?? target);
-  const { counts } = current;
+  // A watch that opens at this check has not been judged yet, so its target is shown as the service shows it.
+  const service = known(observation.subject);
+  const shown = service?.revisions.find(({ id }) => id === current.revision.id);
+  const { running, pending = 0 } = shown ?? {};
+  const desired = service?.desired;
+  const counts =
+    current.counts ??
+    (running !== undefined && desired !== undefined ? { running, ready: running, pending, desired } : undefined);
   const ready = counts && counts.ready !== counts.running ? ` (${counts.ready} healthy)` : '';
   const numbers = counts
     ? `${counts.running} running${ready}, ${counts.pending} pending, ${counts.desired} desired`
@@ -26,7 +37,10 @@ export function countFacts({ target, source, supersededAt }: ServiceWatch, { sta
   const stopping = source.stopping > 0 ? `, ${source.stopping} stopping` : '';
   const names = some([...new Set(source.revisions.map(nameOf))], 3);
   return [
-    { label: 'Target', text: `${nameOf(current.revision)}  ${numbers}${asOf}` },
+    {
+      label: 'Target',
+      text: `${nameOf({ ...current.revision, taskDefinition: current.revision.taskDefinition ?? shown?.taskDefinition })}  ${numbers}${asOf}`,
+    },
     { label: 'Source', text: names ? `${names}  ${source.running} running${stopping}` : 'none' },
   ];
 }
@@ -66,7 +80,7 @@ const REMEDY: Readonly<Record<Cause, string>> = {
   'image-pull': "Check that the image exists and that the task's execution role and network can reach its registry.",
   secrets: "Check that the secret exists and that the task's execution role and network can reach it.",
   'task-start': 'Read why the tasks did not start.',
-  crash: "Read the container's logs.",
+  crash: 'Find the container that exited, and read its logs.',
   'out-of-memory': 'Give the container more memory, or find what uses it.',
   'health-check': 'Find why the health check fails, and check its grace period.',
   'deployment-limits': 'Raise maximumPercent or lower minimumHealthyPercent, so that ECS has room to move.',
@@ -91,6 +105,19 @@ export function describeService({ deployment }: ServiceWatch, { state }: Service
     name,
     '--query',
     `services[0].[${revisions},events[:10]]`,
+  ];
+}
+
+export function describeAlarms(names: readonly string[]): AwsCommand {
+  return [
+    'cloudwatch',
+    'describe-alarms',
+    '--alarm-names',
+    ...names,
+    '--alarm-types',
+    'MetricAlarm',
+    'CompositeAlarm',
+    'LogAlarm',
   ];
 }
 

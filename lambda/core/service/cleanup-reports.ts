@@ -16,7 +16,7 @@ function explain(
   if (overdue === 'stopping' || (running === 0 && stopping > 0)) {
     return {
       cause: 'still-stopping',
-      evidence: `ECS has told ${count(stopping, 'task')} to stop, and still shows no STOPPED.`,
+      evidence: `ECS has told ${count(stopping, 'task')} to stop, and is still waiting.`,
       quotes: [],
     };
   }
@@ -35,7 +35,7 @@ function explain(
   return { cause: 'unknown', evidence, quotes: [] };
 }
 
-function steps(watch: ServiceWatch, check: ServiceCheck, { cause }: Explanation): Step[] {
+function steps(watch: ServiceWatch, check: ServiceCheck, { cause }: Explanation, givenUp: boolean): Step[] {
   const { source } = watch;
   const { subject } = check.state;
   if (source.waiting) {
@@ -57,11 +57,21 @@ function steps(watch: ServiceWatch, check: ServiceCheck, { cause }: Explanation)
           subject,
           sample.map(({ id }) => id),
         );
+  const listing = running + stopping > sample.length ? [{ text: 'List all the source tasks:', commands: list }] : [];
+  const release = releaseTasks(subject, sample);
+  if (stop.length === 0) return [remedy(cause, look), ...listing];
+  // Past the ceiling ECS does not stop a task that finishes or is released, so waiting is no remedy.
+  if (givenUp)
+    return [
+      ...listing,
+      ...release,
+      { text: 'Stop the tasks, since ECS no longer will, even once they are released:', commands: stop },
+    ];
   return [
     remedy(cause, look),
-    ...(running + stopping > sample.length ? [{ text: 'List all the source tasks:', commands: list }] : []),
-    ...releaseTasks(subject, sample),
-    ...(stop.length > 0 ? [{ text: 'To end them now, with whatever work they hold:', commands: stop }] : []),
+    ...listing,
+    ...release,
+    { text: 'To end them now, with whatever work they hold:', commands: stop },
   ];
 }
 
@@ -69,13 +79,14 @@ function sourceReport(
   watch: ServiceWatch,
   check: ServiceCheck,
   overdue: Overdue | undefined,
+  givenUp = false,
 ): Omit<Report, 'headline' | 'summary'> {
   const { source } = watch;
   const explanation = explain(source, overdue);
   return {
     facts: [...countFacts(watch, check), ...taskFacts(source.sample, source.running + source.stopping)],
     ...explanation,
-    steps: steps(watch, check, explanation),
+    steps: steps(watch, check, explanation, givenUp),
   };
 }
 
@@ -105,7 +116,7 @@ export function cleanupReport(watch: ServiceWatch, check: ServiceCheck, overdue:
 export function ceilingReport(watch: ServiceWatch, check: ServiceCheck, ceilingAt: number): Report {
   const { now } = check.clock;
   const reached = now >= ceilingAt;
-  const report = sourceReport(watch, check, undefined);
+
   return {
     headline: reached
       ? `has ${leftovers(watch)} that ECS has stopped cleaning up`
@@ -116,8 +127,6 @@ export function ceilingReport(watch: ServiceWatch, check: ServiceCheck, ceilingA
         ? `ECS tries a DEFERRED cleanup for 14 days, which ended at ${moment(ceilingAt)}. These tasks now run until someone stops them.`
         : `ECS tries a DEFERRED cleanup for 14 days, which end at ${moment(ceilingAt)}. After that the tasks run until someone stops them.`,
     ],
-    ...report,
-    // Past the ceiling ECS does not stop a task that finishes or is released, so waiting is no remedy.
-    steps: reached && report.steps.length > 1 ? report.steps.slice(1) : report.steps,
+    ...sourceReport(watch, check, undefined, reached),
   };
 }

@@ -97,7 +97,9 @@ function tasksFailing(sight: Sight): Finding {
 function stall({ watch, check, target }: Sight): Finding {
   const { shortfall, counts } = watch.target;
   const underHalf = target.level === 'short' && counts !== undefined && counts.allRevisions < counts.desired / 2;
-  const whole = target.displaced ? 'All revisions together run' : 'The target is full, at';
+  const whole = target.displaced
+    ? 'A newer deployment is in progress, and all revisions together run'
+    : 'The target is full, at';
   const dueAt = shortfall && shortfall.progressAt + check.timing.stallAfter;
   // One that fell due in the window is the deployment's, even if reads failed until after it.
   const dueInWindow = dueAt !== undefined && dueAt <= (watch.guardEndedAt ?? dueAt);

@@ -25,6 +25,7 @@ export function serviceRecord(watch: ServiceWatch, closedAt: number | undefined)
   const sawItFill = !adopted || (target.firstFullAt ?? 0) > watch.openedAt;
   return {
     deploymentId: target.revision.id,
+    failedDeploymentId: watch.result === 'rolled-back' ? deployment.failedId : undefined,
     result: watch.result,
     statusReason: deployment.reasons[0],
     early: wasEarly(watch),

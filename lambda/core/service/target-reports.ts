@@ -6,6 +6,7 @@ import { MOST_FAILURES } from '../settings/timing';
 import { ago, count, lasting, moment, some } from '../words';
 import {
   countFacts,
+  describeAlarms,
   describeService,
   describeTasks,
   goBack,
@@ -48,6 +49,7 @@ function firstStep({ cause }: Explanation, watch: ServiceWatch, check: ServiceCh
 
 export function gapReport(watch: ServiceWatch, check: ServiceCheck): Report {
   const explanation = explainShortfall(watch.target);
+  const stallsAt = (watch.target.shortfall?.progressAt ?? check.clock.now) + check.timing.stallAfter;
   return {
     headline: `is at ${level(watch)} with no rollback behind it`,
     summary: [`${howItEnded(watch, check.clock.now)} and the target has not yet been full.`, noRollback(watch)],
@@ -55,7 +57,7 @@ export function gapReport(watch: ServiceWatch, check: ServiceCheck): Report {
     ...explanation,
     steps: [
       {
-        text: `Nothing yet: an alert follows if no task is added for ${lasting(check.timing.stallAfter)}. To look now:`,
+        text: `Nothing yet: an alert follows unless a task is added by ${moment(stallsAt)}. To look now:`,
         commands: [describeService(watch, check)],
       },
     ],
@@ -108,7 +110,7 @@ export function failingReport(watch: ServiceWatch, check: ServiceCheck, failures
 
 export function alarmReport(watch: ServiceWatch, check: ServiceCheck): Report {
   const names = watch.firing.map(({ name }) => name);
-  const types = ['--alarm-types', 'MetricAlarm', 'CompositeAlarm', 'LogAlarm'];
+
   return {
     headline: `has a rollback alarm firing ${after(watch)}`,
     summary: [
@@ -123,10 +125,7 @@ export function alarmReport(watch: ServiceWatch, check: ServiceCheck): Report {
       .map(
         ({ name, since, reason }) => `${name}${since ? ` since ${moment(since)}` : ''}${reason ? `: ${reason}` : ''}`,
       ),
-    steps: [
-      remedy('alarm', ['cloudwatch', 'describe-alarms', '--alarm-names', ...names, ...types]),
-      ...goBack(watch, check),
-    ],
+    steps: [remedy('alarm', describeAlarms(names)), ...goBack(watch, check)],
   };
 }
 
@@ -136,6 +135,8 @@ export function deploymentFailedReport(watch: ServiceWatch, check: ServiceCheck)
   const attempted = rolledBack ? source.revisions.find(({ id }) => id === deployment.failedId) : target.revision;
   const what = attempted ? `The deployment of ${nameOf(attempted)}` : 'A deployment';
   const ended = ago(check.clock.now - watch.completedAt);
+  const named = deployment.triggeredAlarms.length > 0 ? deployment.triggeredAlarms : deployment.alarmNames;
+  const alarms = failure.cause === 'alarm' ? named : [];
   const tripped =
     deployment.breakerStatus === 'TRIGGERED'
       ? 'tripped the circuit breaker'
@@ -143,7 +144,7 @@ export function deploymentFailedReport(watch: ServiceWatch, check: ServiceCheck)
         ? 'tripped an alarm'
         : 'failed';
   const fate = rolledBack
-    ? `ECS rolled back to ${nameOf(target.revision)}, ending ${ended}.`
+    ? `ECS finished rolling back to ${nameOf(target.revision)} ${ended}.`
     : `It ended ${ended}. ${whyNotRolledBack(watch)}`;
   return {
     headline: rolledBack ? 'had its deployment rolled back' : 'had its deployment fail, and was not rolled back',
@@ -151,16 +152,16 @@ export function deploymentFailedReport(watch: ServiceWatch, check: ServiceCheck)
     facts: countFacts(watch, check),
     ...failure,
     steps: [
-      remedy(failure.cause, describeService(watch, check)),
+      remedy(failure.cause, alarms.length > 0 ? describeAlarms(alarms) : describeService(watch, check)),
       { text: 'Then deploy a revision that mends it.', commands: [] },
     ],
   };
 }
 
 function whyNotRolledBack({ deployment }: ServiceWatch): string {
-  if (deployment.rollbackFailed) return 'ECS tried to roll back, and that failed too.';
   const first = deployment.arn !== undefined && deployment.sources.length === 0;
-  return first
-    ? 'There is no earlier deployment to roll back to.'
+  if (first) return 'There is no earlier deployment to roll back to.';
+  return deployment.rollbackFailed
+    ? 'ECS tried to roll back, and that failed too.'
     : 'ECS stopped it without rolling back, so the revisions stay as they are.';
 }
