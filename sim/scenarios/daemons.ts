@@ -260,7 +260,9 @@ export const regionWithoutDaemons: Scenario = {
   *story(ecs) {
     ecs.faults.daemonsUnsupported = true;
     ecs.capacityProvider({ name: 'hosts', instances: 2, type: 'EC2_AUTOSCALING' });
+    const neighbour = ecs.runningService({ name: 'api', desired: 2 });
     const web = yield* ordinarySuccess(ecs, 4);
+    neighbour.deploy();
     yield '2m';
     web.target.fates = { pendingFor: 'forever' };
     web.target.running[0]?.stop('host-lost');
@@ -272,7 +274,7 @@ export const regionWithoutDaemons: Scenario = {
     opens({ ...stall, cause: 'unknown' }, at('12m')),
     resolves({ ...stall, cause: 'unknown' }, at('30m', '2m')),
   ],
-  watches: [{ outcome: 'converged' }],
+  watches: [{ outcome: 'converged' }, { outcome: 'converged' }],
 };
 
 export const subjectsSwitchedOff: Scenario = {

@@ -194,12 +194,14 @@ export const taskSets: Scenario[] = [
       yield '27m';
       yield web.taskSets.blueGreen('5m');
       outgrowCapacity(web);
+      yield* healthyNeighbour(ecs, '40m');
     },
     lasts: '1h',
     messages: [opens(stall, bySweep('40m'), { neverSays })],
     watches: [
       { outcome: 'converged', closedAt: at('10m') },
       watchOf('CODE_DEPLOY', bySweep('30m'), { outcome: 'open' }),
+      neighbourWatch('40m'),
     ],
   },
   {
@@ -212,10 +214,11 @@ export const taskSets: Scenario[] = [
       yield '30m';
       web.runShort({ of: 'capacity', room: 3 });
       yield web.deploy({ early: early(75) });
+      yield* healthyNeighbour(ecs, '35m');
     },
     lasts: '50m',
     messages: [gapNotice('capacity', at('36m', '2m')), opens(stall, at('41m', '2m'))],
-    watches: [watchOf('CODE_DEPLOY', bySweep('0s')), { outcome: 'open', early: true }],
+    watches: [watchOf('CODE_DEPLOY', bySweep('0s')), { outcome: 'open', early: true }, neighbourWatch('35m')],
   },
   {
     name: 'task-sets-switched-off',
@@ -244,6 +247,7 @@ export const taskSets: Scenario[] = [
       const next = web.taskSets.create();
       yield { pause: '1m' };
       yield web.taskSets.promote(next);
+      yield* healthyNeighbour(ecs, '10m');
       yield '70m';
       web.endShortage();
       yield '73m';
@@ -254,6 +258,6 @@ export const taskSets: Scenario[] = [
     },
     lasts: '90m',
     messages: [opens(stall, at('10m', '6m')), resolves(stall, at('70m', '6m'))],
-    watches: [{ outcome: 'converged', controller: 'EXTERNAL', completedAt: at('0s', '6m') }],
+    watches: [{ outcome: 'converged', controller: 'EXTERNAL', completedAt: at('0s', '6m') }, neighbourWatch('10m')],
   },
 ];
