@@ -22,6 +22,7 @@ export class CapacityProvider {
   readonly type: NonNullable<CapacityProviderSpec['type']>;
   /** Oldest first, with those that are gone. */
   readonly instances: Instance[] = [];
+  /** With those that were deleted. */
   readonly daemons: Daemon[] = [];
 
   constructor(
@@ -49,25 +50,42 @@ export class CapacityProvider {
 
   /** A daemon that runs on every instance, last rolled out weeks ago. */
   runningDaemon(spec: DaemonSpec): Daemon {
-    if (this.type !== 'MANAGED_INSTANCES') throw new Error('Managed Daemons run only on Managed Instances');
-    const daemon = new Daemon(this, spec, this.context.now() - AGE);
-    this.daemons.push(daemon);
+    const daemon = this.addDaemon(spec, this.context.now() - AGE);
+    daemon.backdate();
+    return daemon;
+  }
+
+  /** A daemon whose first rollout begins now. */
+  createDaemon(spec: DaemonSpec): Daemon {
+    const daemon = this.addDaemon(spec, this.context.now());
+    daemon.firstRollout.begin();
     return daemon;
   }
 
   launch(): Instance {
     const instance = this.register(this.context.now());
-    for (const daemon of this.daemons) daemon.startOn(instance);
+    for (const daemon of this.activeDaemons) daemon.startOn(instance);
     this.activateReady();
     return instance;
   }
 
   /** An instance takes application tasks only once its critical daemons run. */
   activateReady(): void {
-    const critical = this.daemons.filter((daemon) => daemon.target.critical);
+    const critical = this.activeDaemons.filter((daemon) => daemon.target.critical);
     for (const instance of this.instances.filter(({ status }) => status === 'REGISTERING')) {
       if (critical.every((daemon) => daemon.taskOn(instance)?.phase === 'running')) instance.status = 'ACTIVE';
     }
+  }
+
+  private get activeDaemons(): Daemon[] {
+    return this.daemons.filter(({ status }) => status === 'ACTIVE');
+  }
+
+  private addDaemon(spec: DaemonSpec, createdAt: number): Daemon {
+    if (this.type !== 'MANAGED_INSTANCES') throw new Error('Managed Daemons run only on Managed Instances');
+    const daemon = new Daemon(this, spec, createdAt);
+    this.daemons.push(daemon);
+    return daemon;
   }
 
   private register(at: number): Instance {

@@ -17,7 +17,8 @@ function countsOf(daemon: Daemon, revision: DaemonRevision): Record<'running' | 
 
 export function summarizeDaemon(daemon: Daemon): Sdk.DaemonSummary {
   const updatedAt = date(daemon.rollouts.at(-1)?.startedAt);
-  return { daemonArn: daemon.arn, status: 'ACTIVE', createdAt: date(daemon.createdAt), updatedAt };
+  const status = daemon.status === 'ACTIVE' ? 'ACTIVE' : 'DELETE_IN_PROGRESS';
+  return { daemonArn: daemon.arn, status, createdAt: date(daemon.createdAt), updatedAt };
 }
 
 export function describeDaemon(daemon: Daemon): Sdk.DaemonDetail {

@@ -1,4 +1,4 @@
-import { millis } from '../duration';
+import { type Duration, millis } from '../duration';
 import type { CapacityProvider } from './capacity-provider';
 import type { Context } from './context';
 import { DaemonRollout, type RolloutRules } from './daemon-rollout';
@@ -42,8 +42,11 @@ export class Daemon implements TaskOwner {
   readonly arn: string;
   readonly revisions: DaemonRevision[] = [];
   readonly rollouts: DaemonRollout[] = [];
+  readonly firstRollout: DaemonRollout;
   readonly placements = new Map<Instance, Placement>();
   target: DaemonRevision;
+  /** One that is `gone` is not found, though its stopped tasks still are. */
+  status: 'ACTIVE' | 'DELETE_IN_PROGRESS' | 'gone' = 'ACTIVE';
 
   constructor(
     readonly provider: CapacityProvider,
@@ -55,13 +58,17 @@ export class Daemon implements TaskOwner {
     this.path = `${provider.cluster.name}/${name}`;
     this.arn = this.context.arn(`daemon/${this.path}`);
     this.target = this.addRevision({ critical }, createdAt);
-    for (const instance of provider.inService) {
-      const task = new Task(this.context, this, this.target, {}, createdAt);
+    this.firstRollout = new DaemonRollout(this, undefined, {}, createdAt);
+    this.rollouts.push(this.firstRollout);
+  }
+
+  /** It has run on every instance since it was created. */
+  backdate(): void {
+    for (const instance of this.provider.inService) {
+      const task = new Task(this.context, this, this.target, {}, this.createdAt);
       this.placements.set(instance, { instance, revision: this.target, task });
     }
-    const first = new DaemonRollout(this, undefined, {}, createdAt);
-    first.backdate();
-    this.rollouts.push(first);
+    this.firstRollout.backdate();
   }
 
   revisionArn({ number }: Revision): string {
@@ -93,6 +100,16 @@ export class Daemon implements TaskOwner {
     return rollout;
   }
 
+  delete(takes: Duration = '2m'): void {
+    this.status = 'DELETE_IN_PROGRESS';
+    this.rollouts.at(-1)?.stop();
+    for (const { task } of this.placements.values()) task?.stop('scale-in');
+    this.provider.activateReady();
+    this.context.after(millis(takes), () => {
+      this.status = 'gone';
+    });
+  }
+
   startOn(instance: Instance): void {
     const revision = this.target;
     const task = revision.tooLarge ? undefined : new Task(this.context, this, revision, revision.nextFate());
@@ -118,6 +135,7 @@ export class Daemon implements TaskOwner {
   taskBecameHealthy(): void {}
 
   private startFailed({ instance, revision, task }: Placement, reason: string): void {
+    if (this.status !== 'ACTIVE') return;
     const taskArn = task && this.taskArn(task);
     this.context.emit('ECS Daemon Service Action', taskArn ? [taskArn] : [], {
       eventType: 'WARNING',

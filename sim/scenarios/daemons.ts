@@ -1,8 +1,9 @@
+import type { Duration } from '../duration';
 import { ec2Id } from '../ecs/instance';
 import { thisMoment } from '../story';
 import { crashOn, logsDaemon, threeHosts } from './fleets';
 import { ordinarySuccess, startPending } from './openings';
-import { at, type ExpectedAlert, type ExpectedWatch, opens, resolves, type Scenario } from './scenario';
+import { at, type ExpectedAlert, type ExpectedWatch, opens, resolves, type Scenario, type Window } from './scenario';
 
 const gap: ExpectedAlert = { kind: 'daemon-gap', severity: 'warning', cause: 'crash' };
 const mixed: ExpectedAlert = { kind: 'daemon-mixed', severity: 'warning', cause: 'unknown' };
@@ -31,6 +32,23 @@ function criticalDaemonCannotStart(cause: 'image-pull' | 'placement', words: str
     lasts: '35m',
     messages: [opens(failing, at('6m'), { says: [words] }), resolves(failing, at('18m'))],
     watches: [episode],
+  };
+}
+
+function deletedWithAGap(name: string, takes: Duration, noticed: Window): Scenario {
+  return {
+    name,
+    summary: `A daemon that is missing from an instance is deleted, which takes ${takes}`,
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 2, false);
+      yield thisMoment(ecs);
+      crashOn(logs, 1);
+      yield '12m';
+      logs.delete(takes);
+    },
+    lasts: '26m',
+    messages: [opens(gap, at('10m')), resolves(gap, noticed, { says: ['deleted'] })],
+    watches: [{ ...episode, outcome: 'deleted', closedAt: noticed }],
   };
 }
 
@@ -252,6 +270,8 @@ export const daemons: Scenario[] = [
     messages: [opens({ ...gap, cause: 'placement' }, at('10m'))],
     watches: [{ ...episode, outcome: 'open' }],
   },
+  deletedWithAGap('daemon-is-deleted', '10m', at('12m')),
+  deletedWithAGap('daemon-vanishes', '0s', at('17m')),
 ];
 
 export const regionWithoutDaemons: Scenario = {

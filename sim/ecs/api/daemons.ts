@@ -46,8 +46,10 @@ function daemonOperation<Input>(definition: Operation<Input>): Operation {
 /** The ARN of a daemon, and those of its deployments and revisions, go on with `/CLUSTER/NAME`. */
 const pathOf = (arn: string): string => arn.split('/').slice(1, 3).join('/');
 
+const exists = ({ status }: Daemon): boolean => status !== 'gone';
+
 const ownerOf = (account: Account, arn: string): Daemon | undefined =>
-  account.daemons.find(({ path }) => path === pathOf(arn));
+  account.daemons.filter(exists).find(({ path }) => path === pathOf(arn));
 
 const withOwners = (account: Account, arns: string[]): string[] =>
   arns.flatMap((arn) => [account.context.arn(`daemon/${pathOf(arn)}`), arn]);
@@ -57,7 +59,8 @@ export const ListDaemons = daemonOperation({
   input: z.strictObject({ clusterArn: clusterReference, maxResults: pageSize(100), nextToken: pageToken }),
   resources: () => ['*'],
   reply(account, input): ListDaemonsResponse {
-    const { items, nextToken } = page(clusterOf(account, input.clusterArn).daemons, input.maxResults, input.nextToken);
+    const daemons = clusterOf(account, input.clusterArn).daemons.filter(exists);
+    const { items, nextToken } = page(daemons, input.maxResults, input.nextToken);
     return { daemonSummariesList: items.map(summarizeDaemon), nextToken };
   },
 });
