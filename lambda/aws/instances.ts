@@ -7,7 +7,7 @@ import {
 import type { ClusterObservation } from '../core/cluster/rules';
 import type { Instance } from '../core/instance';
 import { known } from '../core/read';
-import { earliest } from '../core/time';
+import { earliest, latest } from '../core/time';
 import type { SubjectState } from '../core/watch';
 import { clip, shortName } from '../core/words';
 import { attempt, ifNotFound } from './reader';
@@ -35,6 +35,8 @@ export async function readInstances({ ecs, reader }: EcsSource, cluster: string)
 function toInstance(instance: ContainerInstance, listedArn: string): Instance {
   const { overallStatus, details = [] } = instance.healthStatus ?? {};
   const failing = details.filter(({ status }) => status === 'IMPAIRED');
+  const changesOf = (checks: typeof details): (number | undefined)[] =>
+    checks.map(({ lastStatusChange }) => lastStatusChange?.getTime());
   return {
     id: shortName(instance.containerInstanceArn ?? listedArn),
     ec2Id: instance.ec2InstanceId,
@@ -42,7 +44,9 @@ function toInstance(instance: ContainerInstance, listedArn: string): Instance {
     provider: instance.capacityProviderName,
     registeredAt: instance.registeredAt?.getTime(),
     health: overallStatus === 'OK' ? 'ok' : overallStatus === 'IMPAIRED' || failing.length > 0 ? 'impaired' : undefined,
-    impairedSince: earliest(failing.map(({ lastStatusChange }) => lastStatusChange?.getTime())),
+    impairedSince: earliest(changesOf(failing)),
+    lastFailedAt: latest(changesOf(failing)),
+    lastMendedAt: latest(changesOf(details.filter(({ status }) => status === 'OK'))),
     failedChecks: failing.map(({ type = 'A check', statusReason }) =>
       clip(`${type}: ${statusReason ?? 'IMPAIRED'}`, 200),
     ),

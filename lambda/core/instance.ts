@@ -8,7 +8,11 @@ export interface Instance {
   readonly registeredAt?: number;
   /** Absent while ECS has no verdict. */
   readonly health?: 'ok' | 'impaired';
+  /** When the first and the last of the checks that it fails began to fail. */
   readonly impairedSince?: number;
+  readonly lastFailedAt?: number;
+  /** When a check last turned `OK`. */
+  readonly lastMendedAt?: number;
   /** The checks that it fails, each with ECS's reason. */
   readonly failedChecks: readonly string[];
 }

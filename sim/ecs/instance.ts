@@ -53,8 +53,10 @@ export class Instance {
     });
   }
 
-  recover(): void {
-    for (const [check, { status }] of this.checks) if (status === 'IMPAIRED') this.record(check, this.context.now());
+  recover(only?: InstanceHealthCheckType): void {
+    for (const [check, { status }] of this.checks) {
+      if (status === 'IMPAIRED' && check === (only ?? check)) this.record(check, this.context.now());
+    }
     this.announceHealth();
   }
 

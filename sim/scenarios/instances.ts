@@ -105,4 +105,42 @@ export const instances: Scenario[] = [
     messages: [opens(impaired, at('5m', '2m'), { says: [ec2Id(1)] })],
     watches: [{ ...episode, outcome: 'open' }],
   },
+  {
+    name: 'ec2-agent-drops-twice',
+    summary: 'An agent is disconnected for 4 minutes, back for 5 seconds, and then gone for good',
+    *story(ecs) {
+      const host = threeHosts(ecs, 'EC2_AUTOSCALING').instance(1);
+      yield thisMoment(ecs);
+      host.impair('AGENT_CONNECTIVITY');
+      yield '4m';
+      host.recover();
+      yield '4m5s';
+      host.impair('AGENT_CONNECTIVITY');
+      // The alert that is open by then stands through a recovery that no read sees.
+      yield '10m30s';
+      host.recover();
+      yield '10m35s';
+      host.impair('AGENT_CONNECTIVITY');
+    },
+    lasts: '17m',
+    messages: [opens(impaired, at('9m5s'))],
+    watches: [{ ...episode, outcome: 'open' }],
+  },
+  {
+    name: 'one-check-fails-after-another',
+    summary: "An instance's runtime fails just before its agent is back, so it is never OK",
+    *story(ecs) {
+      const host = threeHosts(ecs, 'EC2_AUTOSCALING').instance(1);
+      yield thisMoment(ecs);
+      host.impair('AGENT_CONNECTIVITY');
+      ecs.faults.deliverEventsAfter();
+      yield '4m';
+      host.impair('CONTAINER_RUNTIME');
+      yield '4m5s';
+      host.recover('AGENT_CONNECTIVITY');
+    },
+    lasts: '7m',
+    messages: [opens(impaired, at('5m'), { says: ['CONTAINER_RUNTIME'] })],
+    watches: [{ ...episode, outcome: 'open' }],
+  },
 ];

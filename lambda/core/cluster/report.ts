@@ -2,7 +2,7 @@ import type { AwsCommand, Report, Step } from '../alert';
 import { type Instance, instanceName, MOST_INSTANCES_NAMED } from '../instance';
 import { count, lasting, listFacts } from '../words';
 
-export interface ImpairedInstance extends Pick<Instance, 'id' | 'ec2Id' | 'active' | 'failedChecks'> {
+export interface ImpairedInstance extends Pick<Instance, 'id' | 'ec2Id' | 'active' | 'failedChecks' | 'lastFailedAt'> {
   readonly since: number;
   /** ECS replaces it. Absent while its capacity provider cannot be read. */
   readonly managed?: boolean;

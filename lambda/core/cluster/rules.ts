@@ -1,6 +1,6 @@
 /** The watch of a cluster's container instances. */
 
-import type { Finding } from '../alert';
+import { type Finding, isOpen } from '../alert';
 import { whileOpen } from '../cadence';
 import { type Instance, instanceName, MOST_INSTANCES_NAMED } from '../instance';
 import { known, type Read } from '../read';
@@ -53,20 +53,22 @@ function assess(watch: ClusterWatch, check: ClusterCheck): Assessment {
 
 /** An instance stays impaired until it is `OK` or gone: having no verdict is not a recovery. */
 function follow(instance: Instance, watch: ClusterWatch, { observation, clock }: ClusterCheck): ImpairedInstance[] {
-  const { id, ec2Id, health, provider, active, failedChecks } = instance;
+  const { id, ec2Id, health, provider, active, failedChecks, lastFailedAt } = instance;
   const before = watch.impaired.find((each) => each.id === id);
   if (health !== 'impaired') return before && !health ? [before] : [];
   const managed = provider ? (known(observation.managedProviders)?.includes(provider) ?? before?.managed) : false;
-  return [
-    {
-      id,
-      ec2Id,
-      active,
-      failedChecks,
-      managed,
-      since: before?.since ?? Math.min(clock.now, instance.impairedSince ?? clock.now),
-    },
-  ];
+  // An open alert would otherwise resolve while the instance is impaired, only to open again.
+  const continues = before && (isOpen(watch.alerts, 'instance-impaired') || !recoveredBetween(before, instance));
+  const since = continues ? before.since : Math.min(clock.now, instance.impairedSince ?? clock.now);
+  return [{ id, ec2Id, active, failedChecks, lastFailedAt, managed, since }];
+}
+
+/** Every check that it fails now began to fail after those that were last read, and none of those lasted until then. */
+function recoveredBetween(
+  { lastFailedAt = Infinity }: ImpairedInstance,
+  { impairedSince = 0, lastMendedAt = 0 }: Instance,
+): boolean {
+  return impairedSince > Math.max(lastFailedAt, lastMendedAt);
 }
 
 function instanceImpaired({ impaired }: ClusterWatch, { state, clock }: ClusterCheck, wasRead: boolean): Finding {
