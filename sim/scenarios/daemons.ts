@@ -1,4 +1,6 @@
 import type { Duration } from '../duration';
+import type { Account } from '../ecs/account';
+import type { Daemon } from '../ecs/daemon';
 import { ec2Id } from '../ecs/instance';
 import { thisMoment } from '../story';
 import { crashOn, logsDaemon, threeHosts } from './fleets';
@@ -32,6 +34,24 @@ function criticalDaemonCannotStart(cause: 'image-pull' | 'placement', words: str
     lasts: '35m',
     messages: [opens(failing, at('6m'), { says: [words] }), resolves(failing, at('18m'))],
     watches: [episode],
+  };
+}
+
+function stoppedHalfWay(name: string, meanwhile: string, act: (logs: Daemon, ecs: Account) => void): Scenario {
+  return {
+    name,
+    summary: `A stopped rollout leaves two revisions running, and ${meanwhile}`,
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 3, true);
+      const halfDone = logs.update();
+      yield { pause: '110s' };
+      act(logs, ecs);
+      halfDone.stop();
+      yield halfDone;
+    },
+    lasts: '12m',
+    messages: [opens(mixed, at('10m'))],
+    watches: [{ ...stopped, outcome: 'open' }],
   };
 }
 
@@ -269,6 +289,24 @@ export const daemons: Scenario[] = [
     lasts: '15m',
     messages: [opens({ ...gap, cause: 'placement' }, at('10m'))],
     watches: [{ ...episode, outcome: 'open' }],
+  },
+  stoppedHalfWay('mixed-while-a-new-instance-drains', 'an instance of the new one drains for half an hour', (logs) =>
+    logs.provider.inService.at(-1)?.drain('30m'),
+  ),
+  stoppedHalfWay('mixed-while-tasks-are-unreadable', 'their tasks cannot be listed', (_logs, ecs) =>
+    ecs.faults.deny('ecs:ListTasks', '14m'),
+  ),
+  {
+    name: 'old-revision-only-drains',
+    summary: 'After a rollout, the last instance of the old revision drains for 15 minutes',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 2, true);
+      logs.provider.instance(1).drain('15m');
+      yield logs.update();
+    },
+    lasts: '13m',
+    messages: [],
+    watches: [rollout],
   },
   deletedWithAGap('daemon-is-deleted', '10m', at('12m')),
   deletedWithAGap('daemon-vanishes', '0s', at('17m')),

@@ -39,9 +39,10 @@ export async function observeDaemon(
   // Instances first: one that comes up between the two reads must not look as if it had no daemon.
   const instances = await attempt(readInstances(source, cluster));
   const tasks = await attempt(
-    readTasks(source, { cluster, daemonName: name }, (task, { containerInstanceArn }) => ({
+    readTasks(source, { cluster, daemonName: name }, (task, { containerInstanceArn, taskDefinitionArn }) => ({
       ...task,
       instance: containerInstanceArn && shortName(containerInstanceArn),
+      taskDefinition: taskDefinitionArn,
     })),
   );
   return { subject, history, revisions, instances, tasks };

@@ -31,9 +31,12 @@ export function followHealth(daemon: Daemon, memory: DaemonMemory, check: Daemon
   // An update can make the daemon critical, and what failed before that cost no instance.
   if (currentRevision(memory)?.critical === false) memory.failuresCountFrom = check.clock.now;
   // Without the rollouts there is no telling a fault from one in progress.
-  if (!instances || !tasks || !known(check.observation.history)) return;
-  followCoverage(daemon, memory, instances, tasks, check.clock.now);
-  followMix(memory, instances, tasks, check.clock.now);
+  if (!known(check.observation.history)) return;
+  if (instances && tasks) {
+    followCoverage(daemon, memory, instances, tasks, check.clock.now);
+    memory.leaving = countLeaving(memory, instances, tasks);
+  }
+  followMix(memory, check.clock.now);
 }
 
 function followCoverage(
@@ -88,19 +91,24 @@ export function runsSeveralRevisions({ running }: DaemonMemory): boolean {
   return running.filter((revision) => revision.running > 0).length > 1;
 }
 
-/** An old revision that lasts only on draining instances is on its way out. */
-function followMix(
-  memory: DaemonMemory,
-  instances: readonly Instance[],
-  tasks: readonly DaemonTask[],
-  now: number,
-): void {
+function oldRevisions(memory: DaemonMemory): DaemonMemory['running'] {
+  return memory.running.filter(({ arn, running }) => arn !== expected(memory) && running > 0);
+}
+
+function countLeaving(memory: DaemonMemory, instances: readonly Instance[], tasks: readonly DaemonTask[]): number {
   const active = new Set(instances.filter((instance) => instance.active).map(({ id }) => id));
-  const leaving = tasks.filter(
-    ({ phase, instance }) => phase === 'running' && instance && !active.has(instance),
-  ).length;
-  const mixed =
-    runsSeveralRevisions(memory) && memory.ongoingSince === undefined && (memory.counts?.sourceRunning ?? 0) > leaving;
+  const old = oldRevisions(memory).map(({ arn = '' }) => memory.revisions[arn]?.taskDefinition);
+  const mayBeOld = ({ taskDefinition }: DaemonTask): boolean =>
+    old.some((each) => !each || !taskDefinition || each === taskDefinition);
+  return tasks
+    .filter(mayBeOld)
+    .filter(({ phase, instance }) => phase === 'running' && instance && !active.has(instance)).length;
+}
+
+/** An old revision that lasts only on draining instances is on its way out. */
+function followMix(memory: DaemonMemory, now: number): void {
+  const old = oldRevisions(memory).reduce((sum, { running }) => sum + running, 0);
+  const mixed = runsSeveralRevisions(memory) && memory.ongoingSince === undefined && old > (memory.leaving ?? 0);
   memory.mixedSince = mixed ? (memory.mixedSince ?? now) : undefined;
 }
 

@@ -147,7 +147,8 @@ function healthFindings(memory: DaemonMemory, check: DaemonCheck): Finding[] {
     {
       kind: 'daemon-mixed',
       severity: 'warning',
-      holds: sawAll && memory.mixedSince !== undefined && clock.reached(memory.mixedSince + timing.stallAfter),
+      holds:
+        hasRead('history') && memory.mixedSince !== undefined && clock.reached(memory.mixedSince + timing.stallAfter),
       cleared: known(observation.subject) && !runsSeveralRevisions(memory) ? 'One revision runs.' : undefined,
       report: () => mixedReport(memory, check),
     },

@@ -43,6 +43,8 @@ export interface DaemonRevision {
 
 export interface DaemonTask extends Task {
   readonly instance?: string;
+  /** A task does not name its revision, and this is the nearest thing. */
+  readonly taskDefinition?: string;
 }
 
 export type DaemonObservation = {
@@ -78,6 +80,8 @@ export interface DaemonMemory extends Ledger {
   counts?: Counts;
   gaps: Gap[];
   mixedSince?: number;
+  /** Tasks of old revisions on instances that are on their way out, as last read. */
+  leaving?: number;
   /** The latest on each instance, oldest first. */
   failures: DaemonFailure[];
   /** When `tasks-failing` last resolved, or the daemon was last seen not to be critical. Older failures open no new alert. */
