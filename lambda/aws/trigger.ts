@@ -54,6 +54,7 @@ const EcsEvent = z.object({
     clusterArn: words,
     daemonArn: words,
     daemonDeploymentArn: words,
+    daemonTaskDefinitionArn: words,
     containerInstanceArn: words,
     reason: words,
   }),
@@ -100,7 +101,7 @@ function instancesOf(event: EcsEvent): Subject {
 
 /** The event's subject, and what it claims of it. */
 async function interpret(event: EcsEvent, source: EcsSource): Promise<[Subject, Omit<Claim, 'at'> | undefined]> {
-  const { eventName, deploymentId: id, daemonDeploymentArn, reason } = event.detail;
+  const { eventName, deploymentId: id, daemonDeploymentArn, daemonTaskDefinitionArn, reason } = event.detail;
   const isOneOf = (names: readonly string[]): boolean => names.includes(eventName ?? '');
   const deploymentId = (id ?? daemonDeploymentArn)?.slice(0, 700);
   const instance = find('container-instance', event)?.path.at(-1);
@@ -109,8 +110,13 @@ async function interpret(event: EcsEvent, source: EcsSource): Promise<[Subject, 
   // It repeats whenever a task set scales, so it is worth one look and no waiting.
   if (isOneOf(TASK_SET_EVENT.names)) return [await serviceOf(event, source), undefined];
   if (isOneOf(DAEMON_ROLLOUT_EVENT.names)) return [daemonOf(event), { says: 'ended', deploymentId }];
-  if (isOneOf(DAEMON_START_EVENT.names))
-    return [daemonOf(event), { says: 'start-impaired', instance, reason: reason ? clip(reason, 600) : undefined }];
+  if (isOneOf(DAEMON_START_EVENT.names)) {
+    const taskDefinition = daemonTaskDefinitionArn?.slice(0, 700);
+    return [
+      daemonOf(event),
+      { says: 'start-impaired', instance, taskDefinition, reason: reason ? clip(reason, 600) : undefined },
+    ];
+  }
   if (event['detail-type'] === INSTANCE_HEALTH_EVENT.detailType)
     return [instancesOf(event), { says: 'impaired', instance }];
   throw new MalformedEventError(

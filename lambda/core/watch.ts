@@ -27,6 +27,7 @@ export interface Claim {
   readonly says: 'completed' | 'failed' | 'ended' | 'start-impaired' | 'impaired';
   readonly deploymentId?: string;
   readonly instance?: string;
+  readonly taskDefinition?: string;
   readonly reason?: string;
 }
 

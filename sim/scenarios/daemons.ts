@@ -10,6 +10,7 @@ import { at, type ExpectedAlert, type ExpectedWatch, opens, resolves, type Scena
 const gap: ExpectedAlert = { kind: 'daemon-gap', severity: 'warning', cause: 'crash' };
 const mixed: ExpectedAlert = { kind: 'daemon-mixed', severity: 'warning', cause: 'unknown' };
 const stall: ExpectedAlert = { kind: 'stall', severity: 'warning', cause: 'daemon-rollout' };
+const cannotPull: ExpectedAlert = { kind: 'tasks-failing', severity: 'critical', cause: 'image-pull' };
 const failedRollback: ExpectedAlert = { kind: 'deployment-failed', severity: 'critical', cause: 'secrets' };
 
 const rollout: ExpectedWatch = { pk: 'daemon#prod/logs', outcome: 'converged' };
@@ -307,6 +308,37 @@ export const daemons: Scenario[] = [
     lasts: '13m',
     messages: [],
     watches: [rollout],
+  },
+  {
+    name: 'non-critical-revision-fails-unseen',
+    summary:
+      'A critical daemon gets a non-critical revision that cannot start, and is rolled back before any event comes',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 3, true);
+      ecs.faults.deliverEventsAfter('6m');
+      yield { pause: '1m' };
+      yield logs.update({ critical: false, pace: '25s', fates: { failsToStart: 'image-pull' } });
+    },
+    lasts: '15m',
+    messages: [opens({ kind: 'deployment-failed', severity: 'warning', cause: 'image-pull' }, at('0s', '6m'))],
+    watches: [{ ...rollout, result: 'rolled-back', critical: true }],
+  },
+  {
+    name: 'failing-daemon-is-created-anew',
+    summary: 'A critical daemon that cannot start is deleted, and a sound one takes its name',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 2, true);
+      yield thisMoment(ecs);
+      logs.target.fates = { pendingFor: '1m', failsToStart: 'image-pull' };
+      logs.provider.launch();
+      yield '210s';
+      logs.delete('1m');
+      yield '5m';
+      yield logs.provider.createDaemon({ name: 'logs' }).firstRollout;
+    },
+    lasts: '20m',
+    messages: [opens(cannotPull, at('3m')), resolves(cannotPull, at('210s'), { says: ['deleted'] })],
+    watches: [{ ...episode, outcome: 'deleted' }, rollout],
   },
   deletedWithAGap('daemon-is-deleted', '10m', at('12m')),
   deletedWithAGap('daemon-vanishes', '0s', at('17m')),

@@ -30,6 +30,7 @@ export async function observeDaemon(
   const named = [
     ...daemon.revisions.map(({ arn }) => arn),
     newestFirst(listed)[0]?.attemptedId,
+    ...ended.flatMap(({ sourceArns }) => sourceArns),
     ...[...ended, ...state.watches.flatMap(({ rollout, revision }) => (rollout && !revision ? [rollout] : []))].map(
       ({ targetArn }) => targetArn,
     ),

@@ -27,7 +27,7 @@ export function followHealth(daemon: Daemon, memory: DaemonMemory, check: Daemon
   const instances = known(check.observation.instances);
   const tasks = known(check.observation.tasks);
   memory.running = daemon.revisions.map(({ arn, running }) => ({ arn, running }));
-  noteFailures(memory, tasks ?? [], check);
+  noteFailures(daemon, memory, tasks ?? [], check);
   // An update can make the daemon critical, and what failed before that cost no instance.
   if (currentRevision(memory)?.critical === false) memory.failuresCountFrom = check.clock.now;
   // Without the rollouts there is no telling a fault from one in progress.
@@ -117,28 +117,65 @@ function causeOfStart(reason: string): Cause {
 }
 
 /** A task that could not even be created leaves nothing to read, so here ECS's event is itself the evidence. */
-function noteFailures(memory: DaemonMemory, tasks: readonly DaemonTask[], { state, clock }: DaemonCheck): void {
+function noteFailures(
+  daemon: Daemon,
+  memory: DaemonMemory,
+  tasks: readonly DaemonTask[],
+  { state, clock }: DaemonCheck,
+): void {
   const reported = state.nudges.flatMap(({ event }): DaemonFailure[] => {
     if (event?.says !== 'start-impaired') return [];
-    const { at, instance = `unnamed-${at}`, reason } = event;
-    return [{ instance, at, cause: causeOfStart(reason ?? ''), quotes: reason ? [reason] : [], atStart: true }];
+    const { at, instance = `unnamed-${at}`, taskDefinition, reason } = event;
+    return [
+      {
+        instance,
+        at,
+        taskDefinition,
+        cause: causeOfStart(reason ?? ''),
+        quotes: reason ? [reason] : [],
+        atStart: true,
+      },
+    ];
   });
-  const read = tasks.flatMap(({ id, instance = id, stop, startedAt, stoppingAt, stoppedAt }): DaemonFailure[] => {
+  const read = tasks.flatMap((task): DaemonFailure[] => {
+    const { id, instance = id, taskDefinition, stop, startedAt, stoppingAt, stoppedAt } = task;
     const cause = stop && faultOf(stop);
     const at = stoppingAt ?? stoppedAt ?? memory.failures.find((each) => each.instance === instance)?.at ?? clock.now;
     return cause
-      ? [{ instance, at, cause, quotes: describeStop(stop), atStart: at - (startedAt ?? at) < START_TIME }]
+      ? [
+          {
+            instance,
+            at,
+            taskDefinition,
+            cause,
+            quotes: describeStop(stop),
+            atStart: at - (startedAt ?? at) < START_TIME,
+          },
+        ]
       : [];
   });
   const oldestFirst = (a: DaemonFailure, b: DaemonFailure): number => a.at - b.at;
   const byInstance = new Map(
     [...memory.failures, ...reported, ...read].sort(oldestFirst).map((failure) => [failure.instance, failure]),
   );
-  memory.failures = [...byInstance.values()].sort(oldestFirst).slice(-FAILURES.kept);
+  // A deleted daemon's name can be used again, and its stopped tasks are still listed under it.
+  memory.failures = [...byInstance.values()]
+    .filter(({ at }) => at >= (daemon.createdAt ?? 0))
+    .sort(oldestFirst)
+    .slice(-FAILURES.kept);
 }
 
-export function failedStarts({ failures, failuresCountFrom = 0 }: DaemonMemory, now: number): DaemonFailure[] {
-  return failures.filter(({ at, atStart }) => atStart && at > Math.max(failuresCountFrom, now - FAILURES.within));
+/** The daemon may be critical by the time that the failure of a revision that was not is first read. */
+function wasNotCritical({ taskDefinition }: DaemonFailure, { revisions }: DaemonMemory): boolean {
+  const candidates = Object.values(revisions).filter(
+    (each) => taskDefinition && each.taskDefinition === taskDefinition,
+  );
+  return candidates.length > 0 && candidates.every(({ critical }) => !critical);
+}
+
+export function failedStarts(memory: DaemonMemory, now: number): DaemonFailure[] {
+  const from = Math.max(memory.failuresCountFrom ?? 0, now - FAILURES.within);
+  return memory.failures.filter((failure) => failure.atStart && failure.at > from && !wasNotCritical(failure, memory));
 }
 
 export function hasStartedCleanlyFor(memory: DaemonMemory, soak: number, clock: Clock): boolean {

@@ -62,6 +62,7 @@ export interface DaemonFailure {
   readonly cause: Cause;
   readonly quotes: readonly string[];
   readonly atStart: boolean;
+  readonly taskDefinition?: string;
 }
 
 export interface Gap extends Pick<Instance, 'id' | 'ec2Id'> {
