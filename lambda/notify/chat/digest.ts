@@ -2,6 +2,7 @@
 
 import { type AlertMessage, SEVERITIES } from '../../core/alert';
 import type { Cause } from '../../core/causes';
+import { subjectKey } from '../../core/subject';
 import { count } from '../../core/words';
 import { badge, plain } from '../presentation';
 
@@ -27,15 +28,28 @@ export function digestTitle(entries: readonly DigestEntry[]): string {
   return `Digest of ${count(entries.length, 'alert')}: ${parts.join(', ')}`;
 }
 
-/** The gravest first, and resolutions last, so that an alert that came and went within the digest reads in order. */
-export function digestLines(entries: readonly DigestEntry[]): string[] {
-  const rank = ({ state, severity }: DigestEntry): number => (state === 'resolved' ? 1 : -SEVERITIES.indexOf(severity));
+/** The resolutions whose problem is open again by the end of the digest. */
+function undone(entries: readonly DigestEntry[]): Set<DigestEntry> {
+  const problemOf = ({ subject, kind }: DigestEntry): string => `${subjectKey(subject)} ${kind}`;
+  const lastWords = new Map(entries.map((entry) => [problemOf(entry), entry.state]));
+  return new Set(entries.filter((entry) => entry.state === 'resolved' && lastWords.get(problemOf(entry)) === 'open'));
+}
+
+function groupLines(entries: readonly DigestEntry[]): string[] {
   const groups = new Map<string, string[]>();
-  for (const entry of [...entries].sort((a, b) => rank(a) - rank(b))) {
+  for (const entry of entries) {
     const heading = `[${badge(entry)}] ${entry.kind}, cause ${entry.cause}, cluster ${entry.subject.cluster}`;
     groups.set(heading, [...(groups.get(heading) ?? []), entry.subject.name]);
   }
   return [...groups].map(([heading, names]) => plain(`${heading} (${names.length}): ${names.join(', ')}`));
+}
+
+/** The gravest first and resolutions last, but for those that did not hold: the last word on a problem is how it stands. */
+export function digestLines(entries: readonly DigestEntry[]): string[] {
+  const rank = ({ state, severity }: DigestEntry): number => (state === 'resolved' ? 1 : -SEVERITIES.indexOf(severity));
+  const earlier = undone(entries);
+  const rest = entries.filter((entry) => !earlier.has(entry)).sort((a, b) => rank(a) - rank(b));
+  return [...groupLines([...earlier]), ...groupLines(rest)];
 }
 
 export const DIGEST_NOTE = 'Too many alerts at once to show singly. Each is in full in the audit table, and on SNS.';
