@@ -340,6 +340,30 @@ export const daemons: Scenario[] = [
     messages: [opens(cannotPull, at('3m')), resolves(cannotPull, at('210s'), { says: ['deleted'] })],
     watches: [{ ...episode, outcome: 'deleted' }, rollout],
   },
+  {
+    name: 'daemon-dies-during-a-slow-rollout',
+    summary: 'A non-critical daemon exits on an instance that its rollout will not reach for two hours',
+    *story(ecs) {
+      const logs = logsDaemon(ecs, 3, false);
+      yield thisMoment(ecs);
+      logs.update({ critical: false, pace: '1h' });
+      yield '1m';
+      crashOn(logs, 3);
+    },
+    lasts: '13m',
+    messages: [opens(gap, at('11m'), { says: [ec2Id(3)] })],
+    watches: [{ ...episode, outcome: 'open' }],
+  },
+  {
+    name: 'first-daemon-rollout-is-slow',
+    summary: "A new daemon's first rollout takes 20 minutes to reach every instance",
+    *story(ecs) {
+      yield ecs.capacityProvider({ name: 'general', instances: 20 }).createDaemon({ name: 'logs' }).firstRollout;
+    },
+    lasts: '12m',
+    messages: [],
+    watches: [rollout],
+  },
   deletedWithAGap('daemon-is-deleted', '10m', at('12m')),
   deletedWithAGap('daemon-vanishes', '0s', at('17m')),
 ];

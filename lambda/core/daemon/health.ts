@@ -67,7 +67,9 @@ function followCoverage(
     const age = now - (registeredAt ?? 0);
     if (diedAt === undefined && age < BOOT_TIME) return [];
     const bareSince = diedAt ?? (age < NEW_INSTANCE ? now - age : now);
-    const excused = memory.ongoingSince !== undefined && (registeredAt ?? 0) < memory.ongoingSince;
+    const awaitsRollout = memory.ongoingSince !== undefined && (registeredAt ?? 0) < memory.ongoingSince;
+    // A rollout can take hours, and is not why a daemon has failed.
+    const excused = awaitsRollout && !memory.failures.some(({ instance }) => instance === id);
     const last = before.get(id);
     // The time for which a rollout excused the instance does not count against it.
     const since =

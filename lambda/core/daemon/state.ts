@@ -67,7 +67,7 @@ export interface DaemonFailure {
 
 export interface Gap extends Pick<Instance, 'id' | 'ec2Id'> {
   readonly since: number;
-  /** The rollout in progress is about to replace the instance. */
+  /** The rollout in progress is about to replace the instance, and the daemon has not failed on it. */
   readonly excused: boolean;
 }
 
