@@ -89,6 +89,11 @@ export function causeOfFault(text: string): Cause | undefined {
   return firstMatch(FAULTS, text);
 }
 
+/** ECS's vaguest words for a fault, so the last to be tried. */
+function failedToStart(text: string): Cause | undefined {
+  return /tasks? failed to start/i.test(text) ? 'task-start' : undefined;
+}
+
 export function describeStop({ code, reason, containers }: Stop): string[] {
   const exits = containers.map(({ name, exitCode, reason: why }) => {
     const exit = exitCode === undefined ? '' : ` exit code ${exitCode}`;
@@ -125,6 +130,8 @@ export function explainAlarm({
 
 /** Adds ECS's reasons for ending a deployment to what its tasks showed, or lets them speak where those showed nothing. */
 export function explainByReasons(found: Explanation, reasons: readonly string[]): Explanation {
-  if (found.cause !== 'unknown' || reasons.length === 0) return { ...found, quotes: [...found.quotes, ...reasons] };
-  return { cause: causeOfFault(reasons.join('\n')) ?? 'unknown', evidence: 'ECS says:', quotes: reasons };
+  const quotes = [...new Set([...found.quotes, ...reasons])];
+  if (found.cause !== 'unknown' || reasons.length === 0) return { ...found, quotes };
+  const text = reasons.join('\n');
+  return { cause: causeOfFault(text) ?? failedToStart(text) ?? 'unknown', evidence: 'ECS says:', quotes };
 }

@@ -1,3 +1,4 @@
+import type { Duration } from '../duration';
 import type { DeploymentRules } from '../ecs/deployment';
 import { ordinarySuccess } from './openings';
 import { at, type ExpectedAlert, opens, resolves, type Scenario } from './scenario';
@@ -24,6 +25,29 @@ function firstDeploymentFails(name: string, summary: string, breaker: Deployment
       { outcome: 'superseded', result: 'failed', closedAt: at('21m') },
       { outcome: 'converged', closedAt: at('31m') },
     ],
+  };
+}
+
+function slowRollback(name: string, summary: string, events: Duration[], cause: string): Scenario {
+  return {
+    name,
+    summary,
+    *story(ecs) {
+      ecs.faults.deliverEventsAfter(...events);
+      const web = ecs.runningService({ name: 'web', desired: 4 });
+      const [old] = web.tasks;
+      const bad = web.deploy({ fates: { failsToStart: 'secrets' } });
+      old?.stop('spot');
+      yield { pause: '10s' };
+      web.runShort({ of: 'capacity', room: 3 });
+      yield { pause: '70m' };
+      ecs.faults.deliverEventsAfter('0s');
+      web.endShortage();
+      yield bad;
+    },
+    lasts: '15m',
+    messages: [opens(rolledBack(cause), at('0s'), { neverSays: ['Capacity is unavailable'] })],
+    watches: [{ outcome: 'converged', result: 'rolled-back' }],
   };
 }
 
@@ -70,5 +94,17 @@ export const failedDeployments: Scenario[] = [
     'breaker-stops-deployment',
     'A breaker that does not roll back stops a deployment, and the next succeeds',
     'stop',
+  ),
+  slowRollback(
+    'rollback-outlasts-its-evidence',
+    'A rollback waits 70 minutes for capacity, by when ECS has forgotten the tasks that could not read their secret',
+    ['0s'],
+    'secrets',
+  ),
+  slowRollback(
+    'slow-rollback-never-announced',
+    "The same with the failure's event lost, so that only the record's reason is left",
+    [],
+    'task-start',
   ),
 ];

@@ -97,6 +97,7 @@ function toEnded(record: ServiceDeployment, now: number): EndedDeployment {
     target: result === 'rolled-back' ? returnedTo : attempted,
     sources: result === 'rolled-back' ? abandoned : sources,
     failedId: result === 'succeeded' ? undefined : attempted?.id,
+    rollbackBeganAt: rollback?.startedAt?.getTime(),
     rollbackFailed: record.status === 'ROLLBACK_FAILED' || undefined,
     criteria: criteriaOf(configuration),
     breakerStatus: record.deploymentCircuitBreaker?.status,

@@ -6,6 +6,7 @@ import { isDeleted } from '../rules';
 import { isOn } from '../settings/scope';
 import { iso, MINUTE } from '../time';
 import { newWatch, type Result } from '../watch';
+import { noteRolloutFailure } from './evidence';
 import { hasTasks, isAccountedFor, isWorthAdopting, memoryOf, noteFingerprint, READS_CATCH_UP_WITHIN } from './history';
 import type { EndedDeployment, FrozenRevision, Service } from './observation';
 import type { ServiceCheck, ServiceMemory, ServiceWatch } from './state';
@@ -39,6 +40,7 @@ export function discover(check: ServiceCheck): ServiceWatch[] {
   const recordless = observation.history && deploymentWithoutRecord(discovery);
   if (recordless) watches.push(...admit(recordless, true, discovery));
   if (usesTaskSets(service) && isOn(check.scope, 'taskSets')) watches.push(...admitPrimarySet(discovery));
+  noteRolloutFailure(memory, check);
   if (history) noteFingerprint(memory, service, clock.now);
   if (history || usesTaskSets(service)) noteListing(memory, discovery.listed);
 

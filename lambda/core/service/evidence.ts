@@ -1,12 +1,13 @@
 /** Keeps what explains a target's trouble: its failed tasks and the service's events. */
 
-import { causeOfEvent, describeStop, type Explanation, explainAlarm, explainByReasons, faultOf } from '../causes';
+import { causeOfEvent, describeStop, type Explanation, explainAlarm, faultOf } from '../causes';
+import { newestFirst } from '../ledger';
 import { known } from '../read';
 import { MOST_FAILURES } from '../settings/timing';
 import { MINUTE } from '../time';
 import { count, moment } from '../words';
 import type { DaemonRollout, Service, Task } from './observation';
-import type { ServiceCheck, ServiceWatch, TargetTrack } from './state';
+import type { ServiceCheck, ServiceMemory, ServiceWatch, TargetTrack } from './state';
 
 export const FAILURE_WINDOW = 30 * MINUTE;
 
@@ -85,27 +86,36 @@ export function explainShortfall(target: TargetTrack): Explanation {
   return { cause, evidence: `${count(times, 'service event')}, the last at ${moment(at)}:`, quotes };
 }
 
-/** A tripped alarm says why; else the failed revision's own tasks and events; else ECS's reason. */
-export function noteWhyItFailed(watch: ServiceWatch, service: Service, { observation, clock }: ServiceCheck): void {
+function trackOf(id: string, tasks: readonly Task[], since: number, now: number): TargetTrack {
+  const track: TargetTrack = { revision: { id }, failures: [] };
+  const own = tasks.filter(({ revisionId }) => revisionId === id);
+  noteFailures(track, own, since, now);
+  return track;
+}
+
+/** ECS reports a failure as the rollback begins, which brings a check while the failed tasks can still be read. */
+export function noteRolloutFailure(memory: ServiceMemory, { observation, clock }: ServiceCheck): void {
+  const ongoing = newestFirst(known(observation.history)?.listed ?? []).find(({ phase }) => phase === 'ongoing');
+  if (!ongoing?.attemptedId) return;
+  const { attemptedId: revisionId, createdAt = 0 } = ongoing;
+  const failure = trackOf(revisionId, known(observation.tasks) ?? [], createdAt, clock.now).lastFailure;
+  if (failure) memory.rolloutFailure = { revisionId, failure };
+}
+
+/** A tripped alarm says why; else the failed revision's own tasks and events. */
+export function noteWhyItFailed(watch: ServiceWatch, service: Service, check: ServiceCheck): void {
   if (watch.failure && watch.failure.cause !== 'unknown') return;
-  const { failedId, reasons, startedAt = 0, endedAt } = watch.deployment;
+  const { now } = check.clock;
+  const { failedId = '', startedAt = 0, endedAt, rollbackBeganAt = Infinity } = watch.deployment;
   watch.failure = explainAlarm(watch.deployment);
   if (watch.failure) return;
-  const tasks = known(observation.tasks) ?? [];
-  const track: TargetTrack = { revision: { id: failedId ?? '' }, failures: [] };
-  const events = service.events.filter(({ at = endedAt }) => at <= endedAt);
-  noteFailures(
-    track,
-    tasks.filter(({ revisionId }) => revisionId === failedId),
-    startedAt,
-    clock.now,
-  );
-  noteEvents(
-    track,
-    { ...service, events },
-    tasks.filter(({ revisionId }) => revisionId !== failedId),
-    startedAt,
-    clock.now,
-  );
-  watch.failure = explainByReasons(explainShortfall(track), reasons);
+  const tasks = known(check.observation.tasks) ?? [];
+  const track = trackOf(failedId, tasks, startedAt, now);
+  const kept = check.state.memory?.rolloutFailure;
+  if (kept?.revisionId === failedId) track.lastFailure ??= kept.failure;
+  // Once a rollback has begun, the events are about the revision that it returns to.
+  const events = service.events.filter(({ at }) => at === undefined || (at <= endedAt && at < rollbackBeganAt));
+  const strangers = tasks.filter(({ revisionId }) => revisionId !== failedId);
+  noteEvents(track, { ...service, events }, strangers, startedAt, now);
+  watch.failure = explainShortfall(track);
 }

@@ -77,6 +77,7 @@ export interface EndedDeployment {
   readonly sources: readonly FrozenRevision[];
   /** The revision that failed, where one did. */
   readonly failedId?: string;
+  readonly rollbackBeganAt?: number;
   readonly rollbackFailed?: boolean;
   /** Present where it was a change of the `PRIMARY` task set. */
   readonly controller?: Controller;

@@ -20,6 +20,8 @@ export interface Evidence {
   readonly quotes: readonly string[];
 }
 
+export type TaskFailure = Evidence & { readonly task: string };
+
 /** Tasks by three measures, since which one counts depends on what can be read and on whether a newer deployment runs. */
 export interface Levels {
   readonly ready: number;
@@ -49,7 +51,7 @@ export interface TargetTrack {
   shortfall?: Shortfall;
   /** Newest last. ECS forgets stopped tasks after about an hour, so evidence is kept when it is seen. */
   failures: { readonly task: string; readonly at: number }[];
-  lastFailure?: Evidence & { readonly task: string };
+  lastFailure?: TaskFailure;
   lastEvent?: Evidence & { readonly times: number };
   /** One that has been replacing instances during the present shortfall. */
   daemonRollout?: DaemonRollout;
@@ -102,7 +104,7 @@ export interface ServiceWatch extends Watch {
   alarmsUnread?: boolean;
   /** An alarm was firing when the deployment started, so ECS ignored them all. */
   alarmsIgnored?: boolean;
-  /** What went wrong with the revision that failed or was rolled back. */
+  /** What its alarms, tasks or events show of the revision that failed or was rolled back. */
   failure?: Explanation;
 }
 
@@ -118,6 +120,8 @@ export interface ServiceMemory extends Ledger {
   /** Revisions with tasks that a watch has answered for. They stay that watch's, even after it has expired. */
   claimed: string[];
   failedTaskDefinitions: string[];
+  /** The last failed task seen of a deployment in progress. A rollback can outlast ECS's memory of it. */
+  rolloutFailure?: { readonly revisionId: string; readonly failure: TaskFailure };
 }
 
 export type ServiceState = SubjectState<ServiceWatch, ServiceMemory>;

@@ -1,7 +1,7 @@
 /** What the alerts about a deployment and its target say. */
 
 import type { Report, Step } from '../alert';
-import type { Explanation } from '../causes';
+import { type Explanation, explainByReasons } from '../causes';
 import { MOST_FAILURES } from '../settings/timing';
 import { ago, count, lasting, moment, some } from '../words';
 import {
@@ -130,7 +130,8 @@ export function alarmReport(watch: ServiceWatch, check: ServiceCheck): Report {
 }
 
 export function deploymentFailedReport(watch: ServiceWatch, check: ServiceCheck): Report {
-  const { result, deployment, source, target, failure = UNEXPLAINED } = watch;
+  const { result, deployment, source, target } = watch;
+  const failure = explainByReasons(watch.failure ?? UNEXPLAINED, deployment.reasons);
   const rolledBack = result === 'rolled-back';
   const attempted = rolledBack ? source.revisions.find(({ id }) => id === deployment.failedId) : target.revision;
   const what = attempted ? `The deployment of ${nameOf(attempted)}` : 'A deployment';
