@@ -27,18 +27,31 @@ function firstMatch<T>(table: Table<T>, text: string): T | undefined {
   return table.find(([fragment]) => fragment.test(text))?.[1];
 }
 
+// Why a task could not be launched. ECS puts these words in a stop reason or, after "Reason:", in a service event.
+const LAUNCH_ERRORS: Table<Cause> = [
+  [/EMPTY CAPACITY PROVIDER|NO ACTIVE INSTANCES/, 'capacity'],
+  [/RESOURCE:[A-Z]|placement constraint unsatisfied/, 'placement'],
+  // A failed login to ECR begins "unable to pull secrets or registry auth", so it is tried before secrets.
+  [
+    /CannotPull|ecr registry auth|registry auth from amazon ecr|image (manifest )?digest|resolve .*digest/i,
+    'image-pull',
+  ],
+  [/Resource(Initialization|NotFound).*(secret|\bssm\b)|fetching secret data/is, 'secrets'],
+  [/unable to assume the role/i, 'permissions'],
+  [/ResourceInitializationError|Cannot(Start|Create)(Container|Volume)Error|ContainerRuntime\w*Error/i, 'task-start'],
+];
+
 // ECS's guide and its API word the same event differently, so these are short fragments.
 const SERVICE_EVENTS: Table<Cause> = [
   [/capacity is unavailable|no container instances were found/i, 'capacity'],
   [/no container instance met all of its requirements/i, 'placement'],
   [/reached the limit on the number of|above your limit|capacity limit was exceeded/i, 'quota'],
-  [/CannotPullContainer/i, 'image-pull'],
-  [/Resource(Initialization|NotFound).*secret/is, 'secrets'],
-  [/unable to consistently start tasks|ResourceInitializationError/i, 'task-start'],
-  [/is unhealthy in \(?target-group|due to an unhealthy status|failed container health checks/i, 'health-check'],
+  ...LAUNCH_ERRORS,
+  [/unable to consistently start tasks/i, 'task-start'],
+  [/is unhealthy in \(?(target-group|elb)|due to an unhealthy status|failed [\w ]+ health checks/i, 'health-check'],
   [/because of the service deployment configuration/i, 'deployment-limits'],
   [/tasks? under protection|number of protected tasks/i, 'task-protection'],
-  [/IAM permissions policies have been misconfigured|IAM trust relationship|unable to assume the role/i, 'permissions'],
+  [/IAM permissions policies have been misconfigured|IAM trust relationship/i, 'permissions'],
   [/operations are being throttled/i, 'throttling'],
 ];
 
@@ -61,10 +74,7 @@ const BLAMELESS_REASONS =
 const FAULTS: Table<Cause> = [
   [/OutOfMemory/i, 'out-of-memory'],
   [/failed [\w ]+ health checks/i, 'health-check'],
-  // ECS words a failed login to ECR as "unable to pull secrets or registry auth".
-  [/CannotPull\w*Error|ecr registry auth|image (manifest )?digest|resolve .*digest/i, 'image-pull'],
-  [/Resource(InitializationError|NotFoundException).*(secret|ssm)/is, 'secrets'],
-  [/ResourceInitializationError|Cannot(Start|Create)(Container|Volume)Error|ContainerRuntime\w*Error/i, 'task-start'],
+  ...LAUNCH_ERRORS,
   [/essential container in task exited/i, 'crash'],
 ];
 
@@ -81,7 +91,8 @@ export function faultOf(stop: Stop): Cause | undefined {
   if (BLAMELESS_CODES.includes(stop.code ?? '') || BLAMELESS_REASONS.test(stop.reason ?? '')) return undefined;
   return (
     causeOfFault([stop.reason, ...stop.containers.map(({ reason }) => reason)].join('\n')) ??
-    FAULT_CODES[stop.code ?? '']
+    FAULT_CODES[stop.code ?? ''] ??
+    failedToStart(stop.reason ?? '')
   );
 }
 

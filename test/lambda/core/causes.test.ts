@@ -23,6 +23,7 @@ test.each([
   ['(service a) was unable to scale in due to (reason 1 task under protection)', 'task-protection'],
   ['(service a) IAM permissions policies have been misconfigured or changed', 'permissions'],
   ['(service a) operations are being throttled. Will try again later.', 'throttling'],
+  ['(service a) (instance i-1) is unhealthy in (elb web) due to (reason Instance has failed).', 'health-check'],
   ['(service a) has reached a steady state.', undefined],
 ])('the event "%s" means %s', (message, cause) => {
   expect(causeOfEvent(message)).toBe(cause);
@@ -62,7 +63,26 @@ test.each([
     'image-pull',
   ],
   ['TaskFailedToStart', 'ResourceInitializationError: failed to invoke EFS utils', [], 'task-start'],
+  [undefined, 'Task failed to start', [], 'task-start'],
   ['TaskFailedToStart', 'Something new', [], 'task-start'],
 ])('a stop with code %s and reason "%s" and containers %j is the fault %s', (code, reason, containers, cause) => {
   expect(faultOf({ code, reason, containers })).toBe(cause);
+});
+
+const NO_AUTH = 'ResourceInitializationError: unable to pull secrets or registry auth:';
+
+test.each([
+  [`${NO_AUTH} The task cannot pull registry auth from Amazon ECR: There is a connection issue`, 'image-pull'],
+  [`${NO_AUTH} execution resource retrieval failed: unable to retrieve ecr registry auth`, 'image-pull'],
+  [`${NO_AUTH} unable to retrieve secrets from ssm`, 'secrets'],
+  ['Fetching secret data from SSM Parameter Store in eu-west-1: invalid parameters: /web/key', 'secrets'],
+  ["Fetching secret data from AWS Secrets Manager in region eu-west-1: Secrets Manager can't find it", 'secrets'],
+  ['ResourceInitializationError: failed to validate logger args: denied on resource: /ecs/assessment', 'task-start'],
+  ['CannotStartContainerError: port is already allocated', 'task-start'],
+  ["ECS was unable to assume the role 'web' that was provided for this task", 'permissions'],
+  ['TaskFailedToStart: EMPTY CAPACITY PROVIDER', 'capacity'],
+  ['TaskFailedToStart: RESOURCE:MEMORY', 'placement'],
+])('the launch error "%s" means %s, as a stop reason and in an event', (reason, cause) => {
+  expect(faultOf({ code: 'TaskFailedToStart', reason, containers: [] })).toBe(cause);
+  expect(causeOfEvent(`(service a) was unable to place a task. Reason: ${reason}`)).toBe(cause);
 });
