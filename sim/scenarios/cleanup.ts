@@ -183,4 +183,23 @@ export const cleanup: Scenario[] = [
     ],
     watches: [{ outcome: 'expired' }],
   },
+  {
+    name: 'short-cleanup-limit',
+    summary: 'With a 10-minute limit by tag, a task loses its protection after 4 hours and stays',
+    *story(ecs) {
+      const tags = { 'watchdog:cleanupStallAfter': '10m' };
+      const web = ecs.runningService({ name: 'web', desired: 1, tags });
+      const source = web.tasks;
+      for (const task of source) task.protect('12h');
+      yield web.deploy({ early: DEFERRED });
+      yield '4h';
+      for (const task of source) {
+        task.release();
+        task.lingers = true;
+      }
+    },
+    lasts: '4h15m',
+    messages: [opens(overdue('unknown'), at('4h2m30s', '7m30s'))],
+    watches: [{ outcome: 'open' }],
+  },
 ];

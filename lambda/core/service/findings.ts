@@ -2,7 +2,7 @@
 
 import { type AlertKind, type Finding, isOpen } from '../alert';
 import { deploymentFailed } from '../ledger';
-import { clamp, DAY } from '../time';
+import { clamp, DAY, MINUTE } from '../time';
 import { count, lasting } from '../words';
 import { ceilingReport, cleanupReport, type Overdue } from './cleanup-reports';
 import { recentFailures } from './evidence';
@@ -122,6 +122,12 @@ function sourceFinding(
 
 function overdueCleanup({ watch, check: { clock, timing }, source }: Sight): Overdue | undefined {
   if (source.status !== 'remains') return undefined;
+  if (watch.source.running > 0) {
+    // A task can begin to stop, or lose its protection, at any moment, and its limit then runs unseen. The cleanup's clock
+    // counts from the last check that saw protection, so a quarter of it is left for ECS to stop the task in.
+    const unseenFor = Math.min(timing.stoppingStallAfter, timing.cleanupStallAfter * 0.75);
+    clock.wakeAt(clock.now + Math.max(MINUTE, unseenFor));
+  }
   if (source.stoppingSince !== undefined && clock.reached(source.stoppingSince + timing.stoppingStallAfter))
     return 'stopping';
   if (source.idleSince !== undefined && clock.reached(source.idleSince + timing.cleanupStallAfter)) return 'idle';
