@@ -197,4 +197,22 @@ export const stalls: Scenario[] = [
     ],
     watches: [{ outcome: 'deleted' }, { outcome: 'converged' }],
   },
+  {
+    name: 'newer-deployment-stalls-the-service',
+    summary: 'In the soak a newer deployment stops half the tasks to make room, and its own never start',
+    *story(ecs) {
+      const web = yield* ordinarySuccess(ecs, 10);
+      yield '3m';
+      web.runShort({ of: 'memory', room: 10, shared: true });
+      web.deploy({ early: early(50), fates: { pendingFor: 'forever' } });
+    },
+    lasts: '15m',
+    messages: [
+      opens(stall('placement'), at('13m'), {
+        says: ['A newer deployment is in progress'],
+        neverSays: ['--task-definition', 'will not roll it back'],
+      }),
+    ],
+    watches: [{ outcome: 'open' }],
+  },
 ];

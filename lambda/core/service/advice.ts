@@ -7,6 +7,7 @@ import type { Subject } from '../subject';
 import { ago, listFacts, moment, shortName, some } from '../words';
 import { wasEarly } from './record';
 import type { LeftoverTask, ServiceCheck, ServiceWatch, WatchedRevision } from './state';
+import { isDisplaced } from './target';
 
 export function nameOf({ taskDefinition, id }: WatchedRevision): string {
   return taskDefinition ? shortName(taskDefinition) : id;
@@ -143,8 +144,11 @@ export function releaseTasks({ cluster }: Subject, tasks: readonly LeftoverTask[
   return ids.length > 0 ? [{ text: 'If their work is done, release the protected tasks:', commands: [command] }] : [];
 }
 
-/** Never to a task definition that failed, or that is the one now running. */
-export function goBack({ result, target, source, deployment }: ServiceWatch, { state }: ServiceCheck): Step[] {
+/** Never to a task definition that failed, or that is the one now running, and never over a newer deployment. */
+export function goBack(watch: ServiceWatch, check: ServiceCheck): Step[] {
+  if (isDisplaced(watch, check)) return [];
+  const { result, target, source, deployment } = watch;
+  const { state } = check;
   const failed = state.memory?.failedTaskDefinitions ?? [];
   const previous = source.revisions.findLast(
     ({ taskDefinition, unproven }) =>

@@ -18,6 +18,7 @@ import {
 } from './advice';
 import { explainFailure, explainShortfall, FAILURE_WINDOW, UNEXPLAINED } from './evidence';
 import type { ServiceCheck, ServiceWatch } from './state';
+import { isDisplaced } from './target';
 
 function level({ target: { counts } }: ServiceWatch): string {
   return `${counts?.ready ?? 0} of ${count(counts?.desired ?? 0, 'task')}`;
@@ -77,7 +78,9 @@ export function stallReport(watch: ServiceWatch, check: ServiceCheck): Report {
     summary: [
       `${howItEnded(watch, now)} and no task has been added for ${lasting(now - (shortfall?.progressAt ?? now))}.`,
       ...(underHalf ? [`All revisions together run ${counts.allRevisions} of ${counts.desired}: under half.`] : []),
-      noRollback(watch),
+      isDisplaced(watch, check)
+        ? 'A newer deployment is in progress, and all revisions together run fewer tasks than desired.'
+        : noRollback(watch),
     ],
     facts: [
       ...countFacts(watch, check),

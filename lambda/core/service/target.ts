@@ -18,14 +18,20 @@ export interface TargetView {
 
 export const UNSEEN_TARGET: TargetView = { level: 'unknown', displaced: false };
 
+/** A newer deployment is in progress. One that is rolling back leaves this target the primary. */
+export function isDisplaced({ target, deployment, completedAt }: ServiceWatch, check: ServiceCheck): boolean {
+  const primaryId = known(check.observation.subject)?.primary?.id ?? target.revision.id;
+  const ongoingSince = check.state.memory?.ongoingSince ?? 0;
+  return primaryId !== target.revision.id || ongoingSince > (deployment.startedAt ?? completedAt);
+}
+
 export function followTarget(watch: ServiceWatch, service: Service, check: ServiceCheck): TargetView {
   const { target } = watch;
   const { now } = check.clock;
   const allTasks = known(check.observation.tasks);
   const tasks = allTasks?.filter(({ revisionId }) => revisionId === target.revision.id);
   const isPrimary = (service.primary?.id ?? target.revision.id) === target.revision.id;
-  const displaced =
-    !isPrimary || (check.state.memory?.ongoingSince ?? 0) > (watch.deployment.startedAt ?? watch.completedAt);
+  const displaced = isDisplaced(watch, check);
   if (isPrimary) target.healthChecked ??= known(check.observation.healthChecked);
   if (tasks?.some(({ healthy }) => healthy !== undefined)) target.healthChecked = true;
   if (showsNoHealthCheck(watch, service, tasks ?? [])) target.healthChecked ??= false;
