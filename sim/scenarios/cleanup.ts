@@ -202,4 +202,16 @@ export const cleanup: Scenario[] = [
     messages: [opens(overdue('unknown'), at('4h2m30s', '7m30s'))],
     watches: [{ outcome: 'open' }],
   },
+  {
+    name: 'short-protection-limit',
+    summary: 'With a 20-minute limit by tag, a task is overdue on its first grant of protection',
+    *story(ecs) {
+      const web = ecs.runningService({ name: 'web', desired: 1, tags: { 'watchdog:protectedStallAfter': '20m' } });
+      for (const task of web.tasks) task.protect('12h');
+      yield web.deploy({ early: DEFERRED });
+    },
+    lasts: '25m',
+    messages: [opens(protectedTooLong, at('20m'), { neverSays: ['renewing'] })],
+    watches: [{ outcome: 'open' }],
+  },
 ];

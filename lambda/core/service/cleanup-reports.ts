@@ -2,9 +2,12 @@
 
 import type { AwsCommand, Report, Step } from '../alert';
 import type { Explanation } from '../causes';
+import { HOUR } from '../time';
 import { count, lasting, moment } from '../words';
 import { countFacts, describeService, describeTasks, howItEnded, releaseTasks, remedy, taskFacts } from './advice';
 import type { ServiceCheck, ServiceWatch, SourceTrack } from './state';
+
+const LONGEST_GRANT = 48 * HOUR;
 
 /** Which of the cleanup's limits has passed. */
 export type Overdue = 'stopping' | 'idle' | 'lingering';
@@ -101,7 +104,9 @@ export function cleanupReport(watch: ServiceWatch, check: ServiceCheck, overdue:
     idle: `The source has not shrunk for ${lasting(timing.cleanupStallAfter)}, though nothing protects it.`,
     lingering: watch.source.waiting
       ? "CodeDeploy's termination wait lasts two days at most, so the original task set should be gone."
-      : 'One grant of task protection lasts 48 hours at most, so a task that is protected for longer is renewing it.',
+      : clock.now - watch.completedAt < LONGEST_GRANT
+        ? `Source tasks have run on for over ${lasting(timing.protectedStallAfter)}.`
+        : 'One grant of task protection lasts 48 hours at most, so a task that is protected for longer is renewing it.',
   };
   return {
     headline: `still has ${leftovers(watch)} ${lasting(clock.now - watch.completedAt)} after its deployment`,

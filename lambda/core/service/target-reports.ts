@@ -165,7 +165,8 @@ export function deploymentFailedReport(watch: ServiceWatch, check: ServiceCheck)
 function whyNotRolledBack({ deployment }: ServiceWatch): string {
   const first = deployment.arn !== undefined && deployment.sources.length === 0;
   if (first) return 'There is no earlier deployment to roll back to.';
-  return deployment.rollbackFailed
-    ? 'ECS tried to roll back, and that failed too.'
-    : 'ECS stopped it without rolling back, so the revisions stay as they are.';
+  if (deployment.rollbackFailed) return 'ECS tried to roll back, and that failed too.';
+  return deployment.rollbackBeganAt === undefined
+    ? 'ECS stopped it without rolling back, so the revisions stay as they are.'
+    : 'ECS began to roll back, and was stopped before it had finished.';
 }
