@@ -5,8 +5,8 @@ import { type Explanation, explainAlarm, explainByReasons } from '../causes';
 import { drainStep } from '../cluster/report';
 import { instanceName, MOST_INSTANCES_NAMED } from '../instance';
 import { ago, count, lasting, listFacts, moment, shortName } from '../words';
-import { currentRevision, failedStarts } from './health';
-import type { DaemonCheck, DaemonFailure, DaemonMemory, DaemonWatch } from './state';
+import { failedStarts } from './failures';
+import { currentRevision, type DaemonCheck, type DaemonFailure, type DaemonMemory, type DaemonWatch } from './state';
 
 function revisionFacts({ running, revisions, counts, gaps }: DaemonMemory): Fact[] {
   const lines = running.slice(0, 5).map(({ arn = 'unknown', running: tasks }) => {

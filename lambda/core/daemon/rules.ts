@@ -9,16 +9,11 @@ import { type Assessment, isDeleted, type SubjectRules } from '../rules';
 import { iso, isoIfKnown } from '../time';
 import { newWatch, type RecordDetails } from '../watch';
 import { lasting, shortName } from '../words';
-import {
-  currentRevision,
-  followHealth,
-  hasGap,
-  hasStartedCleanlyFor,
-  keepsReplacingInstances,
-  runsSeveralRevisions,
-} from './health';
+import { hasStartedCleanlyFor, keepsReplacingInstances } from './failures';
+import { followHealth, hasGap, runsSeveralRevisions } from './health';
 import { failingReport, gapReport, mixedReport, rolloutFailedReport } from './reports';
 import {
+  currentRevision,
   type DaemonCheck,
   type DaemonMemory,
   type DaemonObservation,
@@ -141,7 +136,10 @@ function healthFindings(memory: DaemonMemory, check: DaemonCheck): Finding[] {
       kind: 'daemon-gap',
       severity: 'warning',
       holds: sawAll && overdue.length > 0,
-      cleared: sawAll && memory.gaps.length === 0 ? 'Every active instance runs the daemon.' : undefined,
+      cleared:
+        sawAll && memory.gaps.length === 0
+          ? 'Every active instance runs the daemon, or is new and still starting it.'
+          : undefined,
       report: () => gapReport(memory, check),
     },
     {

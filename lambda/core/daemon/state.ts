@@ -108,3 +108,12 @@ export type DaemonCheck = Check<DaemonWatch, DaemonMemory, DaemonObservation>;
 export function memoryOf({ memory, nudges }: DaemonState, now: number): DaemonMemory {
   return memory ?? { ...newLedger(nudges, now), revisions: {}, running: [], gaps: [], failures: [] };
 }
+
+/** The revision that every instance should end up with. */
+export function expected(memory: DaemonMemory): string | undefined {
+  return memory.expectedRevision ?? [...memory.running].sort((a, b) => b.running - a.running)[0]?.arn;
+}
+
+export function currentRevision(memory: DaemonMemory): DaemonRevision | undefined {
+  return memory.revisions[expected(memory) ?? ''];
+}
