@@ -25,14 +25,27 @@ function factsIn(value: unknown, path: string, origin: number): [string, Fact][]
   return [[path, text === '"TIME"' ? { secondsAfterOrigin: (Date.parse(String(value)) - origin) / 1000 } : text]];
 }
 
-/** Every field of every message, record and timeline entry, by its path. */
+/** The engines' checks drift apart, so one may see passing counts that the other does not. The first and last must agree. */
+function withoutPassingCounts(timeline: readonly Json[]): Json[] {
+  const passing = timeline.filter(({ entry }) => entry === 'counts').slice(1, -1);
+  return timeline.filter((item) => !passing.includes(item));
+}
+
+/** Sequence numbers count those passing entries too. */
+function unnumbered({ sequence: _, sk, ...item }: Json): Json {
+  return { ...item, sk: String(sk).replace(/#\d{9}$/, '') };
+}
+
+/** Every other field of every message, record and timeline entry, by its path. */
 export function factsOf({ origin, published, table, executions }: Outcome): Map<string, Fact> {
   const items = (type: string): Json[] => table.filter((item) => item.type === type);
   const parts = {
     messages: published.map(({ at, subject, attributes }) => ({ at: new Date(at).toISOString(), subject, attributes })),
-    watches: items('watch'),
+    watches: items('watch').map(unnumbered),
     // In the order of writing, since the time of a check can fall either side of one that ECS reports.
-    timeline: items('timeline').sort((a, b) => Number(a.sequence) - Number(b.sequence)),
+    timeline: withoutPassingCounts(items('timeline').sort((a, b) => Number(a.sequence) - Number(b.sequence))).map(
+      unnumbered,
+    ),
     executions: executions.map(({ status }) => status).sort(),
   };
   return new Map(Object.entries(parts).flatMap(([name, part]) => factsIn(part, name, origin)));

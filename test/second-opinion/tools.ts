@@ -56,22 +56,35 @@ export function isolatedEnvironment(home: string, region: string): NodeJS.Proces
   };
 }
 
-async function run(file: string, args: string[]): Promise<void> {
+async function run(file: string, args: string[]): Promise<string> {
   try {
-    await promisify(execFile)(file, args, { cwd: process.env.HOME, timeout: 300_000 });
+    return (await promisify(execFile)(file, args, { cwd: process.env.HOME, timeout: 300_000 })).stdout;
   } catch (error) {
     const { message, stdout } = error as Error & { stdout: string };
     throw new Error(`${message}\n${stdout}`);
   }
 }
 
-export function cdk(...args: string[]): Promise<void> {
-  return run(process.execPath, [require.resolve('aws-cdk/bin/cdk'), '--no-notices', ...args]);
+export async function cdk(...args: string[]): Promise<void> {
+  await run(process.execPath, [require.resolve('aws-cdk/bin/cdk'), '--no-notices', ...args]);
 }
 
+interface Finding {
+  readonly Rule: { readonly Id: string };
+  readonly Message: string;
+}
+
+/** This version of cfn-lint is older than Managed Daemons, and takes their IAM actions for misspellings. */
+const DAEMON_ACTIONS =
+  /^'(listdaemons|listdaemondeployments|describedaemon|describedaemondeployments|describedaemonrevisions)' /;
+
 /** W3005 is a `DependsOn` that a reference already implies, which CDK writes for every function's role. */
-export function cfnLint(python: string, templates: string[]): Promise<void> {
-  return run(python, ['-c', 'from cfnlint.runner import main; main()', '-i', 'W3005', '-t', ...templates]);
+export async function cfnLint(python: string, templates: string[]): Promise<void> {
+  const main = ['-c', 'from cfnlint.runner import main; main()'];
+  const options = ['-i', 'W3005', '-f', 'json', '--non-zero-exit-code', 'none'];
+  const findings: Finding[] = JSON.parse(await run(python, [...main, ...options, '-t', ...templates]));
+  const faults = findings.filter(({ Rule, Message }) => !(Rule.Id === 'W3037' && DAEMON_ACTIONS.test(Message)));
+  if (faults.length > 0) throw new Error(faults.map(({ Rule, Message }) => `${Rule.Id} ${Message}`).join('\n'));
 }
 
 /** Starts moto until this process ends, and gives its endpoint. */
