@@ -7,6 +7,8 @@ export interface DeploymentRules {
   readonly early?: { readonly percent: number; readonly cleanup: 'BLOCKING' | 'DEFERRED' };
   /** @default rollback */
   readonly breaker?: 'rollback' | 'stop' | 'off';
+  /** The early percentage also ends a rollback. AWS does not say whether it does. */
+  readonly rollsBackEarly?: boolean;
   readonly alarms?: readonly Alarm[];
   /** Without it, the deployment is a rolling one. */
   readonly traffic?: TrafficRules;
@@ -76,7 +78,7 @@ export class Deployment {
   }
 
   healthyTasksNeeded(desired: number): number {
-    const percent = this.rollback ? 100 : (this.rules.early?.percent ?? 100);
+    const percent = this.rollback && !this.rules.rollsBackEarly ? 100 : (this.rules.early?.percent ?? 100);
     return Math.min(desired, Math.max(1, Math.ceil((desired * percent) / 100)));
   }
 

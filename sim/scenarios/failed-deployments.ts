@@ -1,9 +1,10 @@
 import type { Duration } from '../duration';
 import type { DeploymentRules } from '../ecs/deployment';
-import { ordinarySuccess } from './openings';
-import { at, type ExpectedAlert, opens, resolves, type Scenario } from './scenario';
+import { afterTheFirst, early, ordinarySuccess, startPending } from './openings';
+import { at, type ExpectedAlert, gapNotice, opens, resolves, type Scenario } from './scenario';
 
 const rolledBack = (cause: string): ExpectedAlert => ({ kind: 'deployment-failed', severity: 'warning', cause });
+const stall: ExpectedAlert = { kind: 'stall', severity: 'warning', cause: 'capacity' };
 const stuck: ExpectedAlert = { kind: 'deployment-failed', severity: 'critical', cause: 'image-pull' };
 
 function firstDeploymentFails(name: string, summary: string, breaker: DeploymentRules['breaker']): Scenario {
@@ -107,4 +108,53 @@ export const failedDeployments: Scenario[] = [
     [],
     'task-start',
   ),
+  {
+    name: 'rollback-while-records-are-unreadable',
+    summary: 'In the soak of one deployment the next trips their alarm and rolls back, and no record can be listed',
+    *story(ecs) {
+      const alarm = ecs.alarms.create('web-5xx');
+      const web = yield* ordinarySuccess(ecs, 4, { alarms: [alarm] });
+      yield '1m';
+      ecs.faults.throttle('ecs:ListServiceDeployments', '6m');
+      const good = web.target;
+      const bad = web.deploy({ alarms: [alarm] });
+      good.fates = { pendingFor: 'forever' };
+      good.running[0]?.stop('spot');
+      yield '1m20s';
+      alarm.fire();
+      yield '8m';
+      startPending(web);
+      yield bad;
+      alarm.clear();
+    },
+    lasts: '30m',
+    messages: [opens(rolledBack('alarm'), at('8m', '2m'))],
+    watches: [{ outcome: 'superseded' }, { outcome: 'converged', result: 'rolled-back' }],
+  },
+  {
+    name: 'rollback-ends-short',
+    summary: 'A rollback succeeds early, at 8 of 10, and its last two tasks find no capacity for 20 minutes',
+    *story(ecs) {
+      const alarm = ecs.alarms.create('web-5xx');
+      const web = ecs.runningService({ name: 'web', desired: 10 });
+      const lost = web.tasks.slice(0, 2);
+      const bad = web.deploy({ early: early(80), rollsBackEarly: true, alarms: [alarm], fates: afterTheFirst(0) });
+      yield { pause: '1m' };
+      web.runShort({ of: 'capacity', room: 8 });
+      for (const task of lost) task.stop('spot');
+      yield { pause: '1m' };
+      alarm.fire();
+      yield bad;
+      yield '20m';
+      web.endShortage();
+    },
+    lasts: '40m',
+    messages: [
+      opens(rolledBack('alarm'), at('0s')),
+      gapNotice('capacity'),
+      opens(stall, at('10m')),
+      resolves(stall, at('20m', '2m')),
+    ],
+    watches: [{ outcome: 'converged', result: 'rolled-back' }],
+  },
 ];

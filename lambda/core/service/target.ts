@@ -20,9 +20,21 @@ export const UNSEEN_TARGET: TargetView = { level: 'unknown', displaced: false };
 
 /** A newer deployment is in progress. One that is rolling back leaves this target the primary. */
 export function isDisplaced({ target, deployment, completedAt }: ServiceWatch, check: ServiceCheck): boolean {
-  const primaryId = known(check.observation.subject)?.primary?.id ?? target.revision.id;
+  const service = known(check.observation.subject);
   const ongoingSince = check.state.memory?.ongoingSince ?? 0;
-  return primaryId !== target.revision.id || ongoingSince > (deployment.startedAt ?? completedAt);
+  return (
+    (service?.primary?.id ?? target.revision.id) !== target.revision.id ||
+    ongoingSince > (deployment.startedAt ?? completedAt) ||
+    (service !== undefined && showsRollbackOfLater(service, completedAt))
+  );
+}
+
+/** The records may lag or be unreadable, and the service tells as much. */
+function showsRollbackOfLater({ primary, revisions }: Service, completedAt: number): boolean {
+  return (
+    primary?.rollout === 'in-progress' &&
+    revisions.some(({ rollout, createdAt = 0 }) => rollout === 'failed' && createdAt > completedAt)
+  );
 }
 
 export function followTarget(watch: ServiceWatch, service: Service, check: ServiceCheck): TargetView {
