@@ -3,10 +3,10 @@ import { ENV } from '../core/names';
 import { awsPort } from '../evidence/aws-port';
 import { CLIENT_CONFIG } from '../evidence/client-config';
 import { channelsFor } from '../loop/channels';
-import { type CheckRuntime, check } from '../loop/check';
-import { drain } from '../loop/drain';
+import { check } from '../loop/check';
 import { arnPrefix, required, runtimeSettings } from '../loop/environment';
 import { startLoop } from '../loop/executions';
+import type { CheckRuntime } from '../loop/look';
 import type { CheckRequest, LoopPayload } from '../loop/payload';
 import { stateStore } from '../loop/stores';
 import { instrumented } from '../loop/telemetry';
@@ -26,9 +26,7 @@ const runtime: Omit<CheckRuntime, 'startLoop'> = {
   inboxes: new InboxStore(table),
   alarms: new AlarmFollowers(table),
   pacer: new Pacer(table),
-  channelsOf: (subject, effect) =>
-    channelsFor(subject, table).flatMap((channel) => (channel.accepts(effect) ? [channel.name] : [])),
-  drain: (subject, outbox, deadline) => drain(outbox, channelsFor(subject, table), deadline),
+  channelsFor: (subject) => channelsFor(subject, table),
 };
 
 export function handler(request: CheckRequest): Promise<LoopPayload> {

@@ -4,6 +4,7 @@
  * their turn, ten to a call.
  */
 
+import { groupBy } from '../core/group-by';
 import { LOOK_AFTER_EVENTS } from '../core/inbox/wake';
 import { INGEST_TIMEOUT_SECONDS } from '../core/names';
 import type { Subject } from '../core/subject';
@@ -32,8 +33,8 @@ export async function surveyAlarms(runtime: SurveyRuntime, startedAt: number): P
     ({ type }) => type === 'service',
   );
   const reader = new Reader(runtime.port, { deadline: startedAt + ENDS_AFTER });
-  for (const cluster of new Set(waiting.map((subject) => subject.cluster))) {
-    const names = waiting.filter((subject) => subject.cluster === cluster).map(({ name }) => name);
+  for (const [cluster, subjects] of groupBy(waiting, (subject) => subject.cluster)) {
+    const names = subjects.map(({ name }) => name);
     for (const step of chunk(names, SERVICES_A_STEP)) await surveyServices(runtime, reader, cluster, step);
   }
 }
@@ -44,12 +45,12 @@ async function surveyServices(
   cluster: string,
   names: readonly string[],
 ): Promise<void> {
-  const followers = new Map<string, Subject[]>();
-  for (const service of await describeServices(reader, cluster, names)) {
+  const pairs = (await describeServices(reader, cluster, names)).flatMap((service) => {
     const subject: Subject = { type: 'service', cluster, name: nameOfService(service) };
-    for (const alarm of toService(service).alarmNames) followers.set(alarm, [...(followers.get(alarm) ?? []), subject]);
-  }
-  await inGroups([...followers], async ([alarm, subjects]) => {
+    return toService(service).alarmNames.map((alarm) => ({ alarm, subject }));
+  });
+  await inGroups([...groupBy(pairs, ({ alarm }) => alarm)], async ([alarm, followers]) => {
+    const subjects = followers.map(({ subject }) => subject);
     const firing = await runtime.alarms.follow(alarm, subjects);
     if (firing) await inGroups(subjects, (subject) => tellSubject(runtime, subject, [{ type: 'alarm-fired', firing }]));
   });

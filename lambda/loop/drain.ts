@@ -4,11 +4,16 @@ import { type Channel, type ChannelName, giveUp, type Outbox, type Receipt, sett
 import { logger, measure } from './telemetry';
 
 /** Stops at the channel's first `retry`, so that the order holds. A refusal is final, and holds up nothing. */
-async function drainChannel(channel: Channel, { items }: Outbox, deadline: number): Promise<Receipt[]> {
+async function drainChannel(
+  channel: Channel,
+  { items }: Outbox,
+  deadline: number,
+  now: () => number,
+): Promise<Receipt[]> {
   const { name } = channel;
   const receipts: Receipt[] = [];
   for (const { sequence, effect } of items.filter(({ pending }) => pending.includes(name))) {
-    const startedAt = Date.now();
+    const startedAt = now();
     if (startedAt > deadline) break;
     const answer: Answer & { error?: unknown } = await channel
       .deliver(effect, sequence)
@@ -21,13 +26,18 @@ async function drainChannel(channel: Channel, { items }: Outbox, deadline: numbe
     const fate = answer.outcome === 'refused' ? 'undelivered' : taken;
     if (answer.outcome === 'refused') logger.error('A delivery was refused', { channel: name, sequence, ...answer });
     // Chat can post a message before SQS has answered, and the timeline must not show it queued after that.
-    receipts.push({ sequence, channel: name, fate, at: fate === 'queued' ? startedAt : Date.now() });
+    receipts.push({ sequence, channel: name, fate, at: fate === 'queued' ? startedAt : now() });
   }
   return receipts;
 }
 
 /** Delivers what it can by the deadline, and gives what is left. */
-export async function drain(outbox: Outbox, channels: readonly Channel[], deadline: number): Promise<Outbox> {
+export async function drain(
+  outbox: Outbox,
+  channels: readonly Channel[],
+  deadline: number,
+  now: () => number,
+): Promise<Outbox> {
   let left = outbox;
   const apply = (receipts: readonly Receipt[]): void => {
     const lost = receipts.filter(({ fate }) => fate === 'undelivered');
@@ -35,10 +45,12 @@ export async function drain(outbox: Outbox, channels: readonly Channel[], deadli
       logger.error('Gave up on deliveries', { lost });
       measure(METRIC.undelivered, lost.length);
     }
-    left = settle(left, receipts, Date.now());
+    left = settle(left, receipts, now());
   };
   const round = async (includes: (name: ChannelName) => boolean, until: number): Promise<void> => {
-    const drains = channels.filter(({ name }) => includes(name)).map((channel) => drainChannel(channel, left, until));
+    const drains = channels
+      .filter(({ name }) => includes(name))
+      .map((channel) => drainChannel(channel, left, until, now));
     apply((await Promise.all(drains)).flat());
   };
 
@@ -47,6 +59,6 @@ export async function drain(outbox: Outbox, channels: readonly Channel[], deadli
   await round((name) => name === 'audit', deadline);
   // The log makes no call, so it needs no deadline. It comes last so that a check which dies earlier counts nothing twice.
   await round((name) => name === 'log', Number.POSITIVE_INFINITY);
-  apply(giveUp(left, Date.now()));
+  apply(giveUp(left, now()));
   return left;
 }

@@ -1,5 +1,6 @@
 /** Takes a batch of events from the queue to their subjects' inboxes. */
 
+import { groupBy } from '../core/group-by';
 import type { InboxEvent } from '../core/inbox/receive';
 import { ALARM_EVENT, TASK_EVENT } from '../core/names';
 import { type Subject, subjectKey } from '../core/subject';
@@ -13,7 +14,7 @@ import { tellSubject } from './note';
 import type { Runtime } from './runtime';
 import { logger } from './telemetry';
 
-export type IngestRuntime = Omit<Runtime, 'arnPrefix' | 'startLoop' | 'channelsOf' | 'drain'>;
+export type IngestRuntime = Omit<Runtime, 'arnPrefix' | 'startLoop' | 'channelsFor'>;
 
 export interface QueuedEvent {
   readonly messageId: string;
@@ -30,34 +31,25 @@ interface Addressed {
 export async function ingest(runtime: IngestRuntime, messages: readonly QueuedEvent[]): Promise<string[]> {
   const startedAt = runtime.port.now();
   const failed = new Set<string>();
-  const fail = (ids: readonly string[], error: unknown): [] => {
+  const fail = (lost: readonly { messageId: string }[], error: unknown): [] => {
     logger.warn('Events could not be noted and will come again', { error });
-    for (const id of ids) failed.add(id);
+    for (const { messageId } of lost) failed.add(messageId);
     return [];
   };
+  const parsed = messages.map(({ messageId, body }) => ({ messageId, input: parse(body) }));
   const addressed = await Promise.all(
-    messages.map((message) => address(runtime, message).catch((error: unknown) => fail([message.messageId], error))),
-  );
-
-  const bySubject = new Map<string, { subject: Subject; own: Addressed[] }>();
-  for (const each of addressed.flat()) {
-    const key = subjectKey(each.subject);
-    bySubject.set(key, { subject: each.subject, own: [...(bySubject.get(key)?.own ?? []), each] });
-  }
-  await inGroups([...bySubject.values()], ({ subject, own }) =>
-    tellSubject(
-      runtime,
-      subject,
-      own.map(({ event }) => event),
-    ).catch((error: unknown) =>
-      fail(
-        own.map(({ messageId }) => messageId),
-        error,
-      ),
+    parsed.map(({ messageId, input }) =>
+      address(runtime, messageId, input).catch((error: unknown) => fail([{ messageId }], error)),
     ),
   );
 
-  if (messages.some(({ body }) => detailTypeOf(parse(body)) === ALARM_EVENT.detailType))
+  const bySubject = groupBy(addressed.flat(), ({ subject }) => subjectKey(subject));
+  await inGroups([...bySubject.values()], (own) => {
+    const events = own.map(({ event }) => event);
+    return tellSubject(runtime, own[0].subject, events).catch((error: unknown) => fail(own, error));
+  });
+
+  if (parsed.some(({ input }) => detailTypeOf(input) === ALARM_EVENT.detailType))
     await surveyAlarms(runtime, startedAt).catch((error: unknown) => logger.warn('The alarm survey failed', { error }));
   return [...failed];
 }
@@ -76,8 +68,7 @@ function detailTypeOf(input: unknown): unknown {
 }
 
 /** Finds the subjects that a message is for. A malformed one is for none. */
-async function address(runtime: IngestRuntime, { messageId, body }: QueuedEvent): Promise<Addressed[]> {
-  const input = parse(body);
+async function address(runtime: IngestRuntime, messageId: string, input: unknown): Promise<Addressed[]> {
   try {
     const { subjects, event } = await read(runtime, input);
     return subjects.map((subject) => ({ messageId, subject, event }));

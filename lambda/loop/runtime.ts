@@ -1,7 +1,6 @@
 /** What the steps of the loop work with. The handlers give them AWS, and the direct player gives them memory and a model. */
 
-import type { Effect } from '../core/judge';
-import type { ChannelName, Outbox } from '../core/outbox';
+import type { Channel } from '../core/outbox';
 import type { RuntimeSettings } from '../core/settings/runtime';
 import type { Subject } from '../core/subject';
 import type { Port } from '../evidence/port';
@@ -26,7 +25,6 @@ export interface Runtime {
   /** The subjects whose deployment ended after this time, and that have not been looked at since. */
   awaitingFirstLook(after: number): Promise<Subject[]>;
   keepDeadLetter(input: unknown, reason: string): Promise<void>;
-  channelsOf(subject: Subject, effect: Effect): ChannelName[];
-  /** Delivers what it can by the deadline, and gives what is left. */
-  drain(subject: Subject, outbox: Outbox, deadline: number): Promise<Outbox>;
+  /** Everywhere that the subject's effects go. */
+  channelsFor(subject: Subject): readonly Channel[];
 }

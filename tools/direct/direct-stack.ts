@@ -71,8 +71,7 @@ export class DirectStack {
         const message = { queue: 'DeadLetters', messageId: '', body: JSON.stringify(input), groupId: undefined };
         this.deadLetters.push({ ...message, at: clock.now(), attributes: { reason } });
       },
-      channelsOf: (subject, effect) => outputs.channelsOf(subject, effect),
-      drain: (subject, outbox) => outputs.drain(subject, outbox),
+      channelsFor: (subject) => outputs.channelsFor(subject),
     };
   }
 

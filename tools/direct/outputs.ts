@@ -1,9 +1,7 @@
 /** What a directly played stack sends and records. */
 
 import type { SNSClient } from '@aws-sdk/client-sns';
-import type { Effect } from '../../lambda/core/judge';
 import type { Channel } from '../../lambda/core/outbox';
-import { type ChannelName, type Outbox, type Receipt, settle } from '../../lambda/core/outbox';
 import type { RuntimeSettings } from '../../lambda/core/settings/runtime';
 import type { Subject } from '../../lambda/core/subject';
 import { directChannel } from '../../lambda/notify/channels';
@@ -27,10 +25,7 @@ export class Outputs {
   readonly #sns: Channel;
   readonly #table: Table;
 
-  constructor(
-    private readonly surroundings: Surroundings,
-    { minSeverity, runbookUrl }: RuntimeSettings,
-  ) {
+  constructor(surroundings: Surroundings, { minSeverity, runbookUrl }: RuntimeSettings) {
     const publish = async ({ input }: { input: PublishInput }): Promise<void> => {
       const attributes = Object.entries(input.MessageAttributes).map(([name, { StringValue }]) => [name, StringValue]);
       this.published.push({
@@ -53,25 +48,7 @@ export class Outputs {
     return [...this.#items.values()];
   }
 
-  channelsOf(subject: Subject, effect: Effect): ChannelName[] {
-    return this.#channels(subject).flatMap((channel) => (channel.accepts(effect) ? [channel.name] : []));
-  }
-
-  async drain(subject: Subject, outbox: Outbox): Promise<Outbox> {
-    const at = this.surroundings.scheduler.now();
-    let left = outbox;
-    for (const channel of this.#channels(subject)) {
-      const receipts: Receipt[] = [];
-      for (const { sequence, effect } of left.items.filter(({ pending }) => pending.includes(channel.name))) {
-        await channel.deliver(effect, sequence);
-        receipts.push({ sequence, channel: channel.name, fate: 'delivered', at });
-      }
-      left = settle(left, receipts, at);
-    }
-    return left;
-  }
-
-  #channels(subject: Subject): Channel[] {
+  channelsFor(subject: Subject): Channel[] {
     return [this.#sns, new AuditChannel(this.#table, subject)];
   }
 }
