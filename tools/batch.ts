@@ -15,9 +15,12 @@ interface Batch<Job, Result> {
 /** Every run loads the handlers afresh, and a new process gives that memory back. */
 const JOBS_A_PROCESS = 40;
 
+/** Nearly all that a run allocates dies young, and V8's default spends a sixth of the time collecting it. */
+const LARGE_YOUNG_HEAP = '--max-semi-space-size=128';
+
 /** Takes jobs off `waiting` in one process. If that dies, the job that it was on has failed. */
 function work<Job extends Serializable, Result>(waiting: Job[], { worker, report }: Batch<Job, Result>): Promise<void> {
-  const child = fork(worker);
+  const child = fork(worker, { execArgv: [...process.execArgv, LARGE_YOUNG_HEAP] });
   let taken = 0;
   let job: Job | undefined;
   const next = (): void => {

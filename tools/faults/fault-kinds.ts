@@ -87,6 +87,16 @@ function goDown({ service }: Call): Reply {
   return { error: new AwsError(service === 'lambda' ? 'ServiceException' : 'InternalFailure', 'Internal error', 500) };
 }
 
+function deny({ service }: Call): Reply {
+  const code = service === 'cloudwatch' ? 'AccessDenied' : 'AccessDeniedException';
+  return { error: new AwsError(code, 'Denied by a policy.', 403) };
+}
+
+function opensTheFirstSubject({ caller, operation, input }: Call): boolean {
+  const item = input.Item as { pk?: { S?: string } } | undefined;
+  return caller.includes('Open') && operation === 'PutItem' && /\/app-1$/.test(item?.pk?.S ?? '');
+}
+
 /** Each event arrives once after each of the delays. They are drawn afresh every few seconds, which reorders events. */
 function onEvents(name: string, delays: (random: Random) => number[]): FaultKind {
   return {
@@ -144,6 +154,8 @@ const outages: FaultKind[] = [
     onCalls(`${service} throttles`, MOSTLY, 'before', (call) => call.service === service, throttle),
     onCalls(`${service} is down`, MOSTLY, 'before', (call) => call.service === service, goDown),
   ]),
+  onCalls('DescribeAlarms is denied', ALWAYS, 'before', ({ operation }) => operation === 'DescribeAlarms', deny),
+  onCalls('a subject cannot be opened', ALWAYS, 'before', opensTheFirstSubject, deny),
   onCalls('calls get no answer', [0.1, 0.5, 1], 'before', isFromHandler, () => HANG),
   onCalls(
     'PutEvents fails with HTTP 200',

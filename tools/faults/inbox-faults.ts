@@ -2,6 +2,7 @@
 
 import { millis } from '../../sim/duration';
 import type { Json } from '../../sim/engine';
+import { reportFailedStarts } from '../../sim/scenarios/floods';
 import type { FaultKind, Stage } from './fault-kinds';
 
 const FLOOD_LASTS = millis('1m');
@@ -34,6 +35,17 @@ const flood: FaultKind = {
   },
 };
 
+/** A daemon of its own, so that the stories' subjects show what the flood does to others. */
+const failedStarts: FaultKind = {
+  name: 'a daemon floods the inbox with failed starts',
+  rates: [1],
+  install({ ecs, every }) {
+    const hosts = ecs.capacityProvider({ name: 'flooding', cluster: 'flooding', instances: 8 });
+    const daemon = hosts.runningDaemon({ name: 'flooding', critical: true });
+    every(Number.POSITIVE_INFINITY, () => reportFailedStarts(daemon, 240, FLOOD_LASTS / 240));
+  },
+};
+
 /** As DynamoDB's own JSON. A line of 90 seconds is no damage, only a backlog. */
 function endsOfLine(now: number): Json[] {
   return [...(['90s', '20m', '365d'] as const).map((ahead) => ({ N: String(now + millis(ahead)) })), { S: 'soon' }];
@@ -55,4 +67,4 @@ const damagedPacing: FaultKind = {
   },
 };
 
-export const inboxFaults: readonly FaultKind[] = [flood, damagedPacing];
+export const inboxFaults: readonly FaultKind[] = [flood, failedStarts, damagedPacing];
