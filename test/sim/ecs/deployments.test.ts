@@ -131,7 +131,8 @@ test('a service of 5,000 tasks deploys among 10,000 others', () => {
 test.each(SCENARIOS.map((scenario) => [scenario.name, scenario]))('%s plays with no stack', (_name, scenario) => {
   const { account, pass } = modelAlone();
   const telling = new Telling(scenario.story, account);
-  pass('31d');
+  for (let hour = 0; telling.origin === undefined && hour < 31 * 24; hour++) pass('1h');
+  pass(scenario.lasts);
   const ended = account.deployments.filter(({ endedAt, replaced }) => endedAt >= telling.origin && !replaced);
   expect(telling.finished).toBe(true);
   expect(ended).toHaveLength(scenario.watches.filter(({ pk }) => !pk).length);
