@@ -32,7 +32,8 @@ export async function handlers() {
     in: `lambda/handlers/${file}`,
     out: `${basename(file, '.ts')}/index`,
   }));
-  const { inputs, files } = await bundle({ entryPoints, outdir: 'bundles' });
+  const alias = { '@aws-sdk/credential-provider-node': './scripts/build/role-credentials.mjs' };
+  const { inputs, files } = await bundle({ entryPoints, outdir: 'bundles', alias });
   return { inputs: [...inputs, 'lambda/handlers'], files };
 }
 

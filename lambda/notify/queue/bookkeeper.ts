@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { deliveryEntry, type Fate, isOverdue, retryDelay } from '../../core/delivery';
 import { subjectKey } from '../../core/subject';
 import { MINUTE } from '../../core/time';
@@ -31,7 +31,7 @@ export class Bookkeeper {
   ) {}
 
   /** Gives nothing if the table cannot be read. An item that is absent or damaged reads as `empty`. */
-  async load<T>(key: string, schema: z.ZodType<T>, empty: T): Promise<T | undefined> {
+  async load<T>(key: string, schema: z.ZodMiniType<T>, empty: T): Promise<T | undefined> {
     let value: unknown;
     const read = await this.useTable(async () => {
       value = await this.ports.load(key);
@@ -45,7 +45,7 @@ export class Bookkeeper {
   }
 
   /** The group's own state. */
-  async loadState<T>(schema: z.ZodType<T>, empty: T): Promise<T | undefined> {
+  async loadState<T>(schema: z.ZodMiniType<T>, empty: T): Promise<T | undefined> {
     const state = await this.load(`relay#${this.group}`, schema, empty);
     this.stateUnread = state === undefined;
     return state;

@@ -11,7 +11,7 @@
  */
 
 import { SendMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { AlertMessage } from '../../core/alerts/alert';
 import type { Subject } from '../../core/subject';
 import type { TimelineEntry } from '../../core/watch';
@@ -72,15 +72,17 @@ export interface Remainder {
   readonly delay: number;
 }
 
-export const ROUTE = z.object({ name: z.string(), addressId: z.string().optional() });
-const HEADER = z.object({ id: z.string(), since: z.number().optional(), route: ROUTE.optional() });
+export const ROUTE = z.object({ name: z.string(), addressId: z.optional(z.string()) });
+const HEADER = z.object({ id: z.string(), since: z.optional(z.number()), route: z.optional(ROUTE) });
 const SUBJECT = z.object({ type: z.string(), cluster: z.string(), name: z.string() });
 const ALERT = z.object({ alertId: z.string(), subject: SUBJECT });
 const POST = z.union([
-  HEADER.extend({ message: ALERT.extend({ report: z.object({}) }) }),
-  HEADER.extend({ digest: z.array(ALERT) }),
+  z.extend(HEADER, { message: z.extend(ALERT, { report: z.object({}) }) }),
+  z.extend(HEADER, { digest: z.array(ALERT) }),
 ]);
-const AUDIT = HEADER.extend({ records: z.array(z.object({ subject: SUBJECT, entry: z.object({ at: z.string() }) })) });
+const AUDIT = z.extend(HEADER, {
+  records: z.array(z.object({ subject: SUBJECT, entry: z.object({ at: z.string() }) })),
+});
 
 export const isDigestEntry = (value: unknown): boolean => ALERT.safeParse(value).success;
 export const isPost = (body: unknown): body is PostEnvelope => POST.safeParse(body).success;

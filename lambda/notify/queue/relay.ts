@@ -1,6 +1,6 @@
 /** Posts one route's alerts: in order, once, at the receiver's rate, and as digests in a storm. */
 
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { type Answer, isOverdue } from '../../core/delivery';
 import { SECOND } from '../../core/time';
 import { stableId } from '../ids';
@@ -12,13 +12,13 @@ import { Failures } from './failures';
 import type { QueuePorts } from './ports';
 import { digestDueAt, hasRoomFor, hold, mayPostSingly, noteSingle, STORM } from './storm';
 
-const RELAY_STATE = STORM.extend({
+const RELAY_STATE = z.extend(STORM, {
   /** Where the held alerts are going. */
-  route: ROUTE.optional(),
+  route: z.optional(ROUTE),
   /** When delivery of the oldest held alert began. */
-  since: z.number().optional(),
+  since: z.optional(z.number()),
   lastPostAt: z.number(),
-  reportedAt: z.number().optional(),
+  reportedAt: z.optional(z.number()),
   /** Envelopes that were posted or are held, and queue messages that were given up. */
   handled: z.array(z.string()),
 });

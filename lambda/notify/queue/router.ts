@@ -3,7 +3,7 @@
  * can hold it up. Check cannot do this itself, because only Chat may read the secret.
  */
 
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { AlertMessage } from '../../core/alerts/alert';
 import { forEachTeam } from '../../core/alerts/routing';
 import { isOverdue } from '../../core/delivery';
@@ -21,11 +21,11 @@ import { HELD } from './storm';
 const ROUTER_STATE = z.object({
   lanes: z.array(z.tuple([z.string(), HELD])),
   handled: z.array(z.string()),
-  reportedAt: z.number().optional(),
+  reportedAt: z.optional(z.number()),
 });
 type RouterState = z.infer<typeof ROUTER_STATE>;
 
-const TOLD_ROUTES = z.array(z.object({ team: z.string().optional(), route: ROUTE }));
+const TOLD_ROUTES = z.array(z.object({ team: z.optional(z.string()), route: ROUTE }));
 /** Longer than any alert stays open. */
 const REMEMBER_FOR = 90 * DAY;
 

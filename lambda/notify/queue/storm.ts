@@ -1,6 +1,6 @@
 /** How much one route is told, so that a storm does not bury the people who read it. */
 
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { MINUTE } from '../../core/time';
 import { type DigestEntry, digestLines } from '../digest';
 import { isDigestEntry } from './envelope';
@@ -12,7 +12,7 @@ export const HELD = z.object({
 });
 
 /** `singles` has the times at which the latest single alerts were posted. */
-export const STORM = HELD.extend({ singles: z.array(z.number()) });
+export const STORM = z.extend(HELD, { singles: z.array(z.number()) });
 type Storm = z.infer<typeof STORM>;
 
 /** With a digest a minute, that keeps any 10 minutes under 30 messages. */
