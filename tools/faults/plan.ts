@@ -27,26 +27,30 @@ export interface Plan {
 
 const FAULTS_END_BY = millis('22m');
 
-/** Consecutive seeds go through every pair of a story and a kind of fault, which chance alone would not. */
-function pairOf(seed: number): [FaultStory, FaultKind] {
+/**
+ * Consecutive seeds go through every pair of a story and a kind of fault, which chance alone would not. There are more pairs
+ * than seeds, so each seed takes two kinds, half the list apart.
+ */
+function pairsOf(seed: number): [FaultStory, FaultKind[]] {
   const kinds = [...new Set(FAULT_FAMILIES.flat())];
   const story = seed % STORIES.length;
-  const kind = (Math.floor(seed / STORIES.length) + story * 2) % kinds.length;
-  return [STORIES[story] as FaultStory, kinds[kind] as FaultKind];
+  const first = Math.floor(seed / STORIES.length) + story * 2;
+  const paired = [first, first + Math.floor(kinds.length / 2)].map((index) => kinds[index % kinds.length] as FaultKind);
+  return [STORIES[story] as FaultStory, paired];
 }
 
 /** The same seed always gives the same plan. */
 export function planOf(seed: number): Plan {
   const random = new Random(seed, 'plan');
   const pick = <const T>(choices: readonly T[]): T => choices[random.between(0, choices.length - 1)] as T;
-  const [firstStory, firstKind] = pairOf(seed);
+  const [firstStory, pairedKinds] = pairsOf(seed);
   const story = (index: number): PlannedStory => ({
     story: index === 1 ? firstStory : pick(STORIES),
     subject: `app-${index}`,
     from: random.between(0, millis('5m')),
   });
   const fault = (index: number): PlannedFault => {
-    const kind = index === 0 ? firstKind : pick(pick(FAULT_FAMILIES));
+    const kind = pairedKinds[index] ?? pick(pick(FAULT_FAMILIES));
     // Half are on from the start, or few would meet a deployment's event and first check.
     const from = pick([0, random.between(0, millis('15m'))]);
     return { kind, from, to: random.between(from + millis('2m'), FAULTS_END_BY), rate: pick(kind.rates) };
