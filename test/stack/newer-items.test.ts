@@ -1,5 +1,5 @@
 import { SCHEMA_VERSION, STATE_VERSION } from '../../lambda/store/table';
-import { stalledAccount } from './stage';
+import { stalledAccount } from '../upgrades/stage';
 
 jest.setTimeout(120_000);
 
