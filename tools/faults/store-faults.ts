@@ -55,7 +55,9 @@ const hangingCluster: FaultKind = {
   install({ engine, ecs, random, strikes }) {
     const hanging = ['ListServiceDeployments', 'DescribeServices', 'ListServices'][random.between(0, 2)];
     // A deployment that never ends is listed at every sweep, and gets no watch.
-    for (let index = 0; index < 20; index++) {
+    // A seed can draw this fault twice, and the second then finds the cluster there.
+    const missing = ecs.clusters.has(HANGING_CLUSTER) ? 0 : 20;
+    for (let index = 0; index < missing; index++) {
       const service = ecs.runningService({ name: `busy-${index}`, cluster: HANGING_CLUSTER, desired: 1 });
       service.deploy({ fates: { pendingFor: 'forever' } });
     }
