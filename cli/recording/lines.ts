@@ -20,12 +20,15 @@ async function* chunksOf(path: string): AsyncGenerator<string> {
   }
 }
 
-/** The lines that are not blank, one at a time. Trimming also removes a byte order mark and a carriage return. */
+/** The lines that are not blank, one at a time. Trimming also removes a byte order mark. */
 export async function* linesOf(path: string): AsyncGenerator<TextLine> {
   let number = 1;
   let open = '';
+  let followsReturn = false;
   for await (const chunk of chunksOf(path)) {
-    const pieces = chunk.split('\n');
+    // A CRLF that is split between two chunks is one line break.
+    const pieces = (followsReturn ? chunk.replace(/^\n/, '') : chunk).split(/\r\n?|\n/);
+    followsReturn = chunk.endsWith('\r');
     const rest = pieces.pop();
     for (const piece of pieces) {
       const text = (open + piece).trim();

@@ -136,6 +136,7 @@ describe('replay', () => {
 
   test.each([
     ['a byte order mark and CRLF', () => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
+    ['CR alone', () => text.replaceAll('\n', '\r')],
     ['blank lines, and no last line break', () => text.replaceAll('\n', '\n\n').trimEnd()],
     ['times with an offset', () => text.replaceAll('Z"', '+00:00"')],
     ['fields that it does not know', () => text.replaceAll('{"type"', '{"later":1,"type"')],
