@@ -13,6 +13,8 @@ export type TurnResult =
 
 /** A Wait state counts in whole seconds. The function sleeps through the rest, which keeps looks evenly spaced. */
 const LONGEST_SLEEP = 2 * SECOND;
+/** Two seconds of newcomers, all asleep, would fill a new account's Lambda concurrency of 10 and shut out Ingest. */
+const LONGEST_FIRST_SLEEP = SECOND;
 
 /** Returns once it is the subject's turn to look, or says until when it must wait. */
 export async function takeTurn(
@@ -24,7 +26,7 @@ export async function takeTurn(
   const { slot, backlog } = await pacer.book(lane, loop.lookCost ?? USUAL_COST, loop.slot);
   if (backlog > BACKLOG_AFTER) measure(METRIC.backlog, Math.round(backlog / SECOND), 'Seconds');
   const wait = slot.at - port.now();
-  if (wait > LONGEST_SLEEP)
+  if (wait > (loop.slot ? LONGEST_SLEEP : LONGEST_FIRST_SLEEP))
     return { type: 'wait', slot, until: comeBackAt({ ...slot, at: slot.at - SECOND }, loop.urgentAt, port.now()) };
   if (wait > 0) await port.sleep(wait);
   return { type: 'go', backlog };
