@@ -56,6 +56,10 @@ export interface Trigger {
   readonly sweepEvery?: number;
 }
 
+export function sweepTrigger(receivedAt: number, sweepEvery: number | undefined): Trigger {
+  return { receivedAt, sweepEvery };
+}
+
 /** An alarm's event says nothing about deployments, so it is no reason to read them or to poll. */
 export function isAlarmTrigger({ event }: Trigger): boolean {
   return event?.says === 'alarm-fired';

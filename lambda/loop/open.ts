@@ -2,7 +2,7 @@ import { TEST_SUBJECT } from '../core/alerts/test-alert';
 import { requestTest, takeOver } from '../core/loop-state';
 import { includesSubject } from '../core/settings/scope';
 import { type Subject, subjectKey } from '../core/subject';
-import type { Trigger } from '../core/watch';
+import { sweepTrigger, type Trigger } from '../core/watch';
 import { shortName } from '../core/words';
 import { findCluster } from '../evidence/clusters/read';
 import { Reader } from '../evidence/reader';
@@ -49,7 +49,7 @@ async function begin(runtime: OpenRuntime, input: StartInput, me: string): Promi
       return own(input.subject, undefined);
     // A loop that is handed over still has watches to close, whatever the scope has become.
     case 'look':
-      return own(input.subject, { receivedAt: now, sweepEvery: runtime.settings.sweepEvery });
+      return own(input.subject, sweepTrigger(now, runtime.settings.sweepEvery));
     case 'event': {
       const subject = await subjectOf(runtime, input);
       if (!includesSubject(runtime.settings.scope, subject)) return finished(subjectKey(subject), 0);

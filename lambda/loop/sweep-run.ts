@@ -5,7 +5,7 @@ import type { RuntimeSettings } from '../core/settings/runtime';
 import { type Subject, subjectKey } from '../core/subject';
 import type { SweepCursor, SweepProgress } from '../core/sweep-progress';
 import { MINUTE, SECOND } from '../core/time';
-import type { SubjectState } from '../core/watch';
+import { type SubjectState, sweepTrigger } from '../core/watch';
 import type { Port } from '../evidence/port';
 import { Reader } from '../evidence/reader';
 import type { StateStore } from '../store/state';
@@ -91,7 +91,7 @@ export class SweepRun {
 
   /** The state as a loop would have it if this run started one, so that both look equally far back. */
   withTrigger<State extends Pick<SubjectState, 'triggers'>>(state: State): State {
-    const trigger = { receivedAt: this.now(), sweepEvery: this.runtime.settings.sweepEvery };
+    const trigger = sweepTrigger(this.now(), this.runtime.settings.sweepEvery);
     return { ...state, triggers: [...state.triggers, trigger] };
   }
 
