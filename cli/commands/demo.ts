@@ -1,4 +1,4 @@
-import { PRODUCT } from '../../lambda/core/names';
+import { PRINTED_COMMAND } from '../../lambda/core/names';
 import { unpasted } from '../../lambda/core/settings/pasted';
 import { GROUPS, SCENARIOS, scenarioNamed } from '../../sim/scenarios';
 import { CliError } from '../errors';
@@ -46,7 +46,7 @@ async function show(names: string[]): Promise<void> {
 async function showFirstRun(): Promise<void> {
   const { tellFirstRun } = await import('../demo/first-run');
   const { FAILING_RELEASE } = await import('../../sim/first-run');
-  const typed = process.env.npm_lifecycle_event === 'demo' ? 'npm run demo --' : `npx --no ${PRODUCT} demo`;
+  const typed = process.env.npm_lifecycle_event === 'demo' ? 'npm run demo --' : `${PRINTED_COMMAND} demo`;
   // Once built, this file is the whole command.
   await tellFirstRun({ story: FAILING_RELEASE, program: __filename, typed, write: console.log });
 }

@@ -1,6 +1,6 @@
 /** `demo` with no scenario: one deployment from its success to its record. Each fact is read from the model or the stack. */
 
-import { PRODUCT } from '../../lambda/core/names';
+import { PRINTED_COMMAND } from '../../lambda/core/names';
 import { iso, MINUTE, SECOND } from '../../lambda/core/time';
 import type { WatchRecord } from '../../lambda/core/watch';
 import { lasting, shortName } from '../../lambda/core/words';
@@ -41,7 +41,7 @@ const STEP = 10 * SECOND;
 const READING = 2 * MINUTE;
 /** A higher share of failed requests is not a well service. */
 const MOST_FAILING = 0.01;
-const PRINTED_ROLLBACK = new RegExp(`^ +(npx --no ${PRODUCT} (rollback .*))$`, 'm');
+const PRINTED_ROLLBACK = new RegExp(`^ +(${PRINTED_COMMAND} (rollback .*))$`, 'm');
 
 function wentWrong(what: string): CliError {
   return new CliError(`The demo did not go as it should: ${what}`);

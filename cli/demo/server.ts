@@ -1,4 +1,4 @@
-import { PRODUCT } from '../../lambda/core/names';
+import { PRINTED_COMMAND } from '../../lambda/core/names';
 import type { Service } from '../../sim/ecs/service';
 import { synthesize } from '../../sim/engine';
 import { runOrganization, SHARED } from '../../sim/organization/running';
@@ -33,7 +33,7 @@ function instructions(environment: Served['environment'], commands: readonly str
     ...Object.entries(environment).map(([name, value]) => `export ${name}=${value}`),
     '',
     '# Then try:',
-    ...commands.map((words) => `#   npx --no ${PRODUCT} ${words}`),
+    ...commands.map((words) => `#   ${PRINTED_COMMAND} ${words}`),
   ].join('\n');
 }
 

@@ -1,6 +1,8 @@
 /** Names that the stack and the handlers must agree on. Users and running executions depend on them: never change one. */
 
 export const PRODUCT = 'ecs-watchdog';
+/** Where the package is not installed, `npx` without `--no` would run whatever has its name on the public registry. */
+export const PRINTED_COMMAND = `npx --no ${PRODUCT}`;
 
 /** The prefix of CDK context keys and of ECS tags. */
 export const SETTING_PREFIX = 'watchdog:';

@@ -2,7 +2,7 @@
 
 import type { AlertMessage, AwsCommand } from '../core/alerts/alert';
 import { REMEDY } from '../core/alerts/remedies';
-import { PRODUCT } from '../core/names';
+import { PRINTED_COMMAND, PRODUCT } from '../core/names';
 import { type Subject, spell, subjectLabel } from '../core/subject';
 import { ADVICE, type RunbookKind } from './advice';
 
@@ -44,9 +44,8 @@ export interface ShownStep {
   readonly commands: readonly string[];
 }
 
-/** Where the package is not installed, `npx` without `--no` would run whatever has its name on the public registry. */
 function ownCommandLine(words: readonly string[], { region }: Pick<Site, 'region'>): string {
-  return ['npx', '--no', PRODUCT, ...words, '--region', region].map(quoted).join(' ');
+  return [PRINTED_COMMAND, ...[...words, '--region', region].map(quoted)].join(' ');
 }
 
 function muteStep({ subject }: AlertMessage, site: Pick<Site, 'region'>): ShownStep {
