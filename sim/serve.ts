@@ -7,6 +7,7 @@ import { Account } from './ecs/account';
 import { endpointsOf } from './ecs/api';
 import { type Call, type Engine, type Reply, startEngine, synthesize } from './engine';
 import { noSuchStack } from './engine/cloudformation';
+import { LOCAL_KEYS } from './local-keys';
 import type { Scenario } from './scenarios/scenario';
 import { standalone } from './standalone';
 import { Telling } from './story';
@@ -147,9 +148,7 @@ export async function serve({ pasts = [], port, onViolation, ...options }: Serve
     const environment = {
       AWS_ENDPOINT_URL: engine.endpoint,
       AWS_REGION: location.region,
-      AWS_ACCESS_KEY_ID: 'local',
-      AWS_SECRET_ACCESS_KEY: 'local',
-      AWS_EC2_METADATA_DISABLED: 'true',
+      ...LOCAL_KEYS,
     };
     return {
       ...outside,

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { MINUTE } from '../../lambda/core/time';
 import type { Engine } from '../../sim/engine';
+import { LOCAL_KEYS } from '../../sim/local-keys';
 
 const BEGUN = /^Deploying .*\n/m;
 const GIVE_UP_AFTER = 2 * MINUTE;
@@ -15,11 +16,9 @@ export async function pasteRollback(program: string, words: readonly string[], e
   // Nothing of the user's environment is passed on, so the command cannot reach a real account.
   const env = {
     AWS_ENDPOINT_URL: engine.endpoint,
-    AWS_ACCESS_KEY_ID: 'local',
-    AWS_SECRET_ACCESS_KEY: 'local',
+    ...LOCAL_KEYS,
     AWS_CONFIG_FILE: devNull,
     AWS_SHARED_CREDENTIALS_FILE: devNull,
-    AWS_EC2_METADATA_DISABLED: 'true',
   };
   const child = spawn(process.execPath, [program, ...words], { env, timeout: GIVE_UP_AFTER });
   let [stdout, stderr] = ['', ''];

@@ -16,6 +16,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { devDependencies, peerDependencies } from '../../package.json';
+import { LOCAL_KEYS } from '../../sim/local-keys';
 
 const ROOT = resolve(__dirname, '../..');
 const scratch = mkdtempSync(join(tmpdir(), 'ecs-watchdog-package-'));
@@ -30,9 +31,7 @@ const env = {
   PATH: process.env.PATH?.split(delimiter)
     .filter((folder) => !folder.endsWith(join('node_modules', '.bin')))
     .join(delimiter),
-  AWS_ACCESS_KEY_ID: 'local',
-  AWS_SECRET_ACCESS_KEY: 'local',
-  AWS_EC2_METADATA_DISABLED: 'true',
+  ...LOCAL_KEYS,
   CDK_DOCKER: join(scratch, 'no-docker'),
   npm_config_prefer_offline: 'true',
   npm_config_audit: 'false',

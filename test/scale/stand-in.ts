@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { LOCAL_KEYS } from '../../sim/local-keys';
 import { SEALED } from '../cli/stage';
 
 /** Given to `--import`, it makes a process print its peak memory in KB as it ends. */
@@ -13,7 +14,6 @@ export async function environmentOf(server: Server) {
     ...SEALED,
     AWS_ENDPOINT_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     AWS_REGION: 'us-east-1',
-    AWS_ACCESS_KEY_ID: 'local',
-    AWS_SECRET_ACCESS_KEY: 'local',
+    ...LOCAL_KEYS,
   };
 }

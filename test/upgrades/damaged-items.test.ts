@@ -1,6 +1,7 @@
 import { loopsAwaitingFirstLook } from '../../lambda/store/live-index';
 import { decodeLoop, encodeLoop } from '../../lambda/store/state-item';
 import { host } from '../../sim/engine/host';
+import { LOCAL_KEYS } from '../../sim/local-keys';
 import { run } from '../cli/stage';
 import { stalledAccount } from './stage';
 
@@ -24,10 +25,9 @@ const ofType = (wanted) => seen.table.filter(({ type }) => type === wanted);
 beforeAll(async () => {
   const { engine, services, table, runTo, put, scan, stop } = await stalledAccount({ names: [...NAMES, 'open'] });
   const environment = { AWS_ENDPOINT_URL: engine.endpoint, AWS_REGION: engine.surroundings.location.region };
-  const keys = { AWS_ACCESS_KEY_ID: 'local', AWS_SECRET_ACCESS_KEY: 'local' };
   const problems = async () => {
     const clock = jest.spyOn(host.Date, 'now').mockReturnValue(engine.surroundings.scheduler.now());
-    const { stdout } = await run(['status', '--json', '--table', table.name], { ...environment, ...keys });
+    const { stdout } = await run(['status', '--json', '--table', table.name], { ...environment, ...LOCAL_KEYS });
     clock.mockRestore();
     return JSON.parse(stdout).health.problems;
   };

@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { on } from 'node:events';
 import { join } from 'node:path';
 import type { Engine } from '../../../sim/engine';
+import { LOCAL_KEYS } from '../../../sim/local-keys';
 import { bundleOf, type Region } from './region';
 
 export interface Usage {
@@ -33,11 +34,9 @@ export class HandlerProcess {
         ...Environment.Variables,
         AWS_ENDPOINT_URL: engine.endpoint,
         AWS_REGION: engine.surroundings.location.region,
-        AWS_ACCESS_KEY_ID: 'local',
-        AWS_SECRET_ACCESS_KEY: 'local',
+        ...LOCAL_KEYS,
         AWS_CONFIG_FILE: join(stack.assembly, 'absent'),
         AWS_SHARED_CREDENTIALS_FILE: join(stack.assembly, 'absent'),
-        AWS_EC2_METADATA_DISABLED: 'true',
         AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
       },
     });
