@@ -63,7 +63,7 @@ beforeAll(async () => {
       ),
     ),
   );
-}, 120_000);
+});
 
 test('every metric is written, with the name of the stack as its only dimension', () => {
   expect(new Set(emitted.map(({ MetricName }) => MetricName))).toEqual(new Set(Object.values(METRIC)));

@@ -79,7 +79,7 @@ beforeAll(async () => {
     if (fate === 'slow') organization.setTrouble(account, region, { slowBy: 500 });
     if (fate === 'denied' || fate === 'hung' || fate === 'not-enabled') organization.setTrouble(account, region, fate);
   }
-}, 120_000);
+});
 
 afterAll(async () => {
   rmSync(folder, { recursive: true });
@@ -112,7 +112,7 @@ test('status accounts for every place', async () => {
   const answer = JSON.parse((await ask('status', '--json')).stdout);
   expect(gapsOf(answer)).toEqual(GAPS);
   expect(answer.watches.map(keyOf).sort()).toEqual(READABLE.map(keyOf).sort());
-}, 120_000);
+});
 
 test('history gives every record of every table that can be read, and names the rest', async () => {
   const { stdout, stderr } = await ask('history', '--json', '--since', '2d');
@@ -122,7 +122,7 @@ test('history gives every record of every table that can be read, and names the 
   const times = records.map(({ completedAt }) => completedAt);
   expect(times).toEqual(times.toSorted().reverse());
   expect(gapsIn(stderr)).toEqual(GAPS.toSorted());
-}, 120_000);
+});
 
 test('report counts every record, and its page names every gap', async () => {
   const file = join(folder, 'report.html');
@@ -132,14 +132,14 @@ test('report counts every record, and its page names every gap', async () => {
   const page = readFileSync(file, 'utf8');
   expect(page.length).toBeLessThan(5_000_000);
   expect(GAPS.filter((gap) => !page.includes(gap.slice(0, 12)))).toEqual([]);
-}, 120_000);
+});
 
 test('doctor examines every place or says why not', async () => {
   const answer = JSON.parse((await ask('doctor', '--json')).stdout);
   expect(gapsOf(answer)).toEqual(GAPS);
   const examined = PLACES.filter((place) => READABLE.includes(place) || place.fate === 'no-stack');
   expect(answer.places.map(keyOf)).toEqual(examined.map(keyOf));
-}, 120_000);
+});
 
 test(`when every place is slow, at most ${AT_ONCE} are read at once`, async () => {
   const crowd = await Organization.start(MEMBERS.slice(0, 40).map(({ id, name }) => ({ id, name })));
@@ -147,4 +147,4 @@ test(`when every place is slow, at most ${AT_ONCE} are read at once`, async () =
   const { code } = await start(['status', '--org', '--regions', REGIONS.join()], crowd.environment()).result;
   await crowd.stop();
   expect({ code, busiest: crowd.busiest }).toEqual({ code: 9, busiest: AT_ONCE });
-}, 120_000);
+});

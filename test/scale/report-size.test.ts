@@ -69,4 +69,4 @@ test('a report of 100,000 records counts them all, reads few timelines and is un
   expect(timelines).toBeLessThanOrEqual(800);
   expect(page).toContain('14,286 of 100,000 judged');
   expect(page).toContain('the charts of 99,600 of 100,000 watches (13,986 that went badly)');
-}, 180_000);
+});

@@ -49,7 +49,7 @@ beforeAll(async () => {
 afterAll(() => organization.stop());
 
 test('status gives each gap a row, calls none of them clear, and ends though an account hangs', async () => {
-  const { code, stdout } = await start(['status', '--org', '--timeout', '4s'], organization.environment()).result;
+  const { code, stdout } = await start(['status', '--org', '--timeout', '15s'], organization.environment()).result;
   const gaps = { stale: 'sweep-stopped', locked: 'denied', bare: 'no-stack', closed: 'suspended', hung: 'timed-out' };
   for (const [name, state] of Object.entries(gaps))
     expect(stdout).toMatch(new RegExp(`${state} +${id(name)} +${name}`));

@@ -1,8 +1,6 @@
 import { SCHEMA_VERSION, STATE_VERSION } from '../../lambda/store/table';
 import { stalledAccount } from '../upgrades/stage';
 
-jest.setTimeout(120_000);
-
 const SEARCH = 'service#prod/search';
 const newestKnown = ({ sk }) => (sk === 'state' ? STATE_VERSION : SCHEMA_VERSION);
 const newer = (item) => ({ ...item, schemaVersion: newestKnown(item) + 1, body: 'of a later format' });

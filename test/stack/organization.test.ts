@@ -62,7 +62,7 @@ beforeAll(async () => {
       ...tenants[0].roles.WatchdogReader.policy.Statement,
     ],
   });
-}, 180_000);
+});
 
 afterEach(() => {
   expect([...running.organization.violations, ...running.engines.flatMap(({ violations }) => violations)]).toEqual([]);
@@ -102,7 +102,7 @@ test('status --org tells what is wrong anywhere, and where nothing is watched', 
   expect(code).toBe(9);
   const callers = running.organization.visits.filter(({ account }) => account !== PLATFORM).map(({ by }) => by);
   expect(callers.filter((by) => !by.includes(':assumed-role/WatchdogReader/'))).toEqual([]);
-}, 60_000);
+});
 
 test("report --org has each account's deployment under its team", async () => {
   const { code, stdout, stderr } = await ask('report', '--output', '-');
@@ -115,15 +115,15 @@ test("report --org has each account's deployment under its team", async () => {
     `${SHOP} prod/checkout`,
     `${PAYMENTS} prod/checkout`,
   ]);
-}, 60_000);
+});
 
 test('the role allows all that doctor --org reads', async () => {
   const { places } = JSON.parse((await ask('doctor', '--json')).stdout);
   expect(places.flatMap(({ unchecked }) => unchecked)).toEqual([]);
   expect(places.reduce((sum, { checked }) => sum + checked.services, 0)).toBe(3);
-}, 60_000);
+});
 
 test('the other incident resolves when its own service recovers', async () => {
   await running.runUntil(running.now() + 25 * MINUTE);
   expect(incidents()).toEqual([`${SHOP} resolved`, `${PAYMENTS} resolved`]);
-}, 60_000);
+});

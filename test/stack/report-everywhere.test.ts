@@ -42,7 +42,7 @@ beforeAll(async () => {
   };
   for (const [account, items] of Object.entries(tables))
     await (await organization.addStillStack(account, 'us-east-1')).put(items);
-}, 60_000);
+});
 afterAll(() => organization.stop());
 
 test('one name in two accounts is two services, and neither ends the failure of the other', async () => {

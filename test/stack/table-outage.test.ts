@@ -30,4 +30,4 @@ test('a service that loses its tasks while DynamoDB is down for 95 minutes gets 
   expect(published.map(({ attributes }) => `${attributes.kind} ${attributes.severity}`)).toEqual(['stall critical']);
   expect(published[0].at - origin).toBeLessThan(millis('102m'));
   expect(watches.map(({ outcome }) => outcome)).toEqual([undefined]);
-}, 60_000);
+});

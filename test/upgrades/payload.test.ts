@@ -2,8 +2,6 @@
 // pinned in test/lib/state-machine.test.ts.
 import { stalledAccount } from './stage';
 
-jest.setTimeout(120_000);
-
 const REQUIRED = { subject: 'string', checks: 'number', finished: 'boolean', waitSeconds: 'number' };
 
 const shapeOf = (payload) => Object.entries(payload).map(([name, value]) => `${name}: ${typeof value}`);

@@ -62,7 +62,7 @@ describe.each(VERSIONS)('what format version %i stored in the middle of three st
       sqs.destroy();
       await stop();
     }
-  }, 120_000);
+  });
 
   test('has each kind of item, a compressed state, undelivered alerts and a queued one', () => {
     expect(new Set(ofType(run.items, 'state').map(({ schemaVersion }) => schemaVersion))).toEqual(new Set([version]));

@@ -27,7 +27,7 @@ test('a mistyped team is told everywhere by its key, and its alert goes to the d
   const answer = await doctor();
   expect(mistakes(answer)).toMatchObject([{ problem: expect.stringContaining(told) }]);
   expect(JSON.stringify([stdout, reports, answer])).not.toContain('HIDDEN');
-}, 30_000);
+});
 
 test('a mended secret clears the finding, and an only entry is noted', async () => {
   local.secrets.put(SECRET, JSON.stringify({ payments: local.slack.addWebhook('payments') }));
@@ -35,7 +35,7 @@ test('a mended secret clears the finding, and an only entry is noted', async () 
   const answer = await doctor();
   expect(mistakes(answer)).toEqual([]);
   expect(answer.notes).toContainEqual(expect.stringContaining('"payments" is the only entry'));
-}, 30_000);
+});
 
 test("a test pages the team's own key, and leaves no incident open", async () => {
   local.secrets.put(
@@ -50,7 +50,7 @@ test("a test pages the team's own key, and leaves no incident open", async () =>
     'payments resolved',
   ]);
   expect(mistakes(await doctor())).toMatchObject([{ problem: expect.stringContaining('pagerduty') }]);
-}, 30_000);
+});
 
 test('doctor leaves a note where it may not read the table', async () => {
   const remove = local.engine.intercept({
