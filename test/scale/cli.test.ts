@@ -1,10 +1,10 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { marshall } from '@aws-sdk/util-dynamodb';
-import { COMMAND } from '../cli/stage';
+import { COMMAND, start } from '../cli/stage';
 import { report } from './report';
 import { environmentOf, PEAK } from './stand-in';
 
@@ -62,11 +62,11 @@ test.each([
   expect(large).toMatchObject({ code: 0, records: 100_000 });
 });
 
-test('--help answers, and its time is reported', () => {
+test('--help answers, and its time is reported', async () => {
   const times: number[] = [];
   for (let count = 0; count < 11; count++) {
     const from = performance.now();
-    expect(spawnSync(process.execPath, [COMMAND, '--help']).status).toBe(0);
+    expect((await start(['--help']).result).code).toBe(0);
     times.push(Math.round(performance.now() - from));
   }
   times.sort((a, b) => a - b);
