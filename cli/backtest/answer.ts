@@ -12,7 +12,7 @@ import type { PastDeployment } from './history';
 import type { LogAnswer } from './logs';
 import type { Played } from './play';
 
-export interface AlertAnswer extends Pick<Regression<unknown>, 'cause' | 'severity'> {
+export interface AlertAnswer extends Pick<Regression, 'cause' | 'severity'> {
   readonly beganAt: string;
   readonly openedAt: string;
   /** A warning can rise to critical later. */
@@ -33,7 +33,7 @@ export interface DeploymentAnswer extends Pick<Played, 'window'> {
   readonly taskDefinition?: string;
   readonly startedAt: string;
   readonly completedAt: string;
-  readonly result: Comparison<TrafficFigures>['result'] | 'no-balancer' | 'scaled-to-zero';
+  readonly result: Comparison['result'] | 'no-balancer' | 'scaled-to-zero';
   readonly targetGroup?: string;
   /** `targetGroup` is a name in Service Connect. */
   readonly serviceConnect?: true;
@@ -46,7 +46,7 @@ export interface DeploymentAnswer extends Pick<Played, 'window'> {
 /** What one signal makes of one deployment. */
 export interface Judged extends Pick<SignalSummary, 'table'> {
   readonly deployment: PastDeployment;
-  readonly result: Comparison<unknown>['result'];
+  readonly result: Comparison['result'];
   readonly cause?: string;
   readonly window?: Played['window'];
   /** What was measured, and why. */
@@ -131,7 +131,7 @@ export function deploymentAnswer(
 }
 
 export function summaryOf(deployments: readonly DeploymentAnswer[]): Answer['summary'] {
-  const withResult = (wanted: Comparison<TrafficFigures>['result']): number =>
+  const withResult = (wanted: Comparison['result']): number =>
     deployments.filter(({ result }) => result === wanted).length;
   return {
     services: new Set(deployments.map(({ service }) => service)).size,

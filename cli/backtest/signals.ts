@@ -7,8 +7,9 @@ import { spell } from '../../lambda/core/subject';
 import { iso } from '../../lambda/core/time';
 import { SIGNALS } from '../../lambda/signals';
 import { loadSignal } from '../../lambda/signals/load';
-import { type AnyMetric, metricsOf } from '../../lambda/signals/metric';
+import { metricsOf } from '../../lambda/signals/metric';
 import { timesAsBusy } from '../../lambda/signals/metric/figures';
+import type { Metric } from '../../lambda/signals/metric/metric';
 import { alertAnswer, type Judged, type SignalAnswer } from './answer';
 import type { PastDeployment } from './history';
 import { judgeLoad } from './load';
@@ -16,13 +17,13 @@ import { readSeries } from './metrics';
 import { type MetricPlay, type Played, play } from './play';
 import type { NamedService } from './services';
 
-const METRICS: readonly AnyMetric[] = metricsOf(SIGNALS).filter(({ name }) => name !== 'traffic');
+const METRICS: readonly Metric[] = metricsOf(SIGNALS).filter(({ name }) => name !== 'traffic');
 
-export function playOf(metric: AnyMetric, played: Played): MetricPlay {
+export function playOf(metric: Metric, played: Played): MetricPlay {
   return { ...played, busier: played.compared ? timesAsBusy(metric, played.compared) : 0 };
 }
 
-function judgedOf(metric: AnyMetric, played: Played): Judged[] {
+function judgedOf(metric: Metric, played: Played): Judged[] {
   const { deployment, compared, regression, window } = played;
   if (!compared) return [];
   const before = compared.baseline && metric.beforeOf(compared.baseline);

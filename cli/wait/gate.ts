@@ -253,7 +253,7 @@ export class Gate {
 /** A read is due, as it is after a late gate's first look, or the last one showed bad minutes that have no alert yet. */
 function awaitsMetrics(state: ServiceState, now: number): boolean {
   return SIGNALS.some(({ name }) => {
-    const { dueAt = Infinity, badSince } = signalState<MetricState<unknown, unknown, unknown>>(state, name) ?? {};
+    const { dueAt = Infinity, badSince } = signalState<MetricState>(state, name) ?? {};
     return dueAt <= now || badSince !== undefined;
   });
 }

@@ -109,6 +109,11 @@ export interface Finding {
   report(): Report;
 }
 
+/** The finding of a notice about one deployment. */
+export function noticeOf(alert: AlertDefinition, watch: NonNullable<Finding['watch']>, report: () => Report): Finding {
+  return { alert, watch, blames: [watch.id], severity: 'warning', notice: true, holds: true, report };
+}
+
 /** One team that was told of an alert. */
 export const Audience = z.object({
   team: maybeText,

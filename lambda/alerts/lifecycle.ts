@@ -48,22 +48,22 @@ export interface Trouble extends Pick<Finding, 'alert' | 'watch' | 'blames' | 'g
   readonly openSince?: number;
 }
 
-/** The alerts and watches after some findings, and each change on the way. */
-export interface Advanced<W extends Watch> {
-  readonly alerts: AlertState;
-  readonly watches: readonly W[];
-  readonly changes: readonly AlertChange[];
-  readonly troubles: readonly Trouble[];
+/** The alerts and watches as the findings so far have left them, and each change on the way. */
+interface Ledger<W extends Watch = Watch> {
+  alerts: AlertState;
+  watches: readonly W[];
+  readonly changes: AlertChange[];
+  readonly troubles: Trouble[];
 }
 
 /** Ends alerts, and then opens and reminds. A closing watch gets nothing new but notices. */
 export function nextAlerts<W extends Watch>(
-  { alerts, watches }: Pick<Advanced<W>, 'alerts' | 'watches'>,
+  { alerts, watches }: Pick<Ledger<W>, 'alerts' | 'watches'>,
   findings: readonly Finding[],
   scope: AlertScope,
   endingOf: (watchId: string | undefined) => Ending | undefined,
-): Advanced<W> {
-  let next: Advanced<W> = { alerts, watches, changes: [], troubles: [] };
+): Ledger<W> {
+  const ledger: Ledger<W> = { alerts, watches, changes: [], troubles: [] };
   for (const alert of alerts.open) {
     const found = findingFor(findings, alert);
     // A deleted subject's alerts end with it, though its name is used again. Any other outlives its watch if another lists it.
@@ -71,17 +71,18 @@ export function nextAlerts<W extends Watch>(
       endingOf(alert.watchId)?.state === 'resolved' && found?.watch?.id !== alert.watchId ? undefined : found;
     const listed = { ...alert, watchId: finding?.watch?.id ?? alert.watchId };
     const end = endOf(finding) ?? endingOf(listed.watchId);
-    next = end ? withEnd(next, listed, finding, end, scope) : withAlert(next, listed);
+    if (end) close(ledger, listed, finding, end, scope);
+    else update(ledger, listed);
   }
   const live = findings.filter(({ cleared, notice, watch }) => !cleared && (notice || !endingOf(watch?.id)));
-  const stillOpen = next.alerts;
+  const stillOpen = ledger.alerts;
   for (const finding of live) {
     const isSilenced = live.some((larger) => speaksFor(larger, finding, stillOpen, scope.policy));
-    const alert = alertFor(finding, next.alerts);
-    if (alert) next = withFollowed(next, alert, finding, isSilenced, scope);
-    else if (finding.holds) next = withNew(next, finding, isSilenced, scope);
+    const alert = alertFor(finding, ledger.alerts);
+    if (alert) followUp(ledger, alert, finding, isSilenced, scope);
+    else if (finding.holds) raise(ledger, finding, isSilenced, scope);
   }
-  return next;
+  return ledger;
 }
 
 function alertFor(finding: Finding, { open }: AlertState): OpenAlert | undefined {
@@ -118,22 +119,17 @@ function isMuted(kind: string, { muted, policy }: AlertScope): boolean {
   return muted || policy.severities[kind] === 'off';
 }
 
-function withAlert<W extends Watch>(before: Advanced<W>, alert: OpenAlert): Advanced<W> {
-  const open = before.alerts.open.map((each) => (each.id === alert.id ? alert : each));
-  return { ...before, alerts: { ...before.alerts, open } };
+function update(ledger: Ledger, alert: OpenAlert): void {
+  ledger.alerts = { ...ledger.alerts, open: ledger.alerts.open.map((each) => (each.id === alert.id ? alert : each)) };
 }
 
 /**
  * Notes the kind on the watches in `ids`. The deployments that are blamed take the blame at the severity that the rule
  * gives, whatever the settings make of that.
  */
-function noted<W extends Watch>(
-  watches: readonly W[],
-  { alert, severity, blames }: Finding,
-  as: 'raised' | 'silenced',
-  ids: readonly (string | undefined)[],
-): W[] {
-  return watches.map((watch) => ({
+function note(ledger: Ledger, finding: Finding, as: 'raised' | 'silenced', ids: readonly (string | undefined)[]): void {
+  const { alert, severity, blames } = finding;
+  ledger.watches = ledger.watches.map((watch) => ({
     ...watch,
     ...(ids.includes(watch.id) && { [as]: [...new Set([...(watch[as] ?? []), alert.kind])] }),
     ...(blames.includes(watch.id) && {
@@ -151,27 +147,20 @@ function heldAs({ watch, blames }: Finding, cause: string): string {
   return `${watch?.serial} ${blames[0]} ${cause}`;
 }
 
-function withNew<W extends Watch>(
-  before: Advanced<W>,
-  finding: Finding,
-  isSilenced: boolean,
-  scope: AlertScope,
-): Advanced<W> {
+function raise(ledger: Ledger, finding: Finding, isSilenced: boolean, scope: AlertScope): void {
   const { kind } = finding.alert;
-  const { raised = [], silenced = [] } = before.watches.find(({ id }) => id === finding.watch?.id) ?? {};
-  if (finding.notice && [...raised, ...silenced].includes(kind)) return before;
+  const { raised = [], silenced = [] } = ledger.watches.find(({ id }) => id === finding.watch?.id) ?? {};
+  if (finding.notice && [...raised, ...silenced].includes(kind)) return;
   if (isSilenced) {
-    const watches = noted(before.watches, finding, 'silenced', [finding.watch?.id]);
-    const troubles = silenced.includes(kind) ? [] : [troubleOf(finding, finding.report().cause)];
-    return { ...before, watches, troubles: [...before.troubles, ...troubles] };
+    note(ledger, finding, 'silenced', [finding.watch?.id]);
+    if (!silenced.includes(kind)) ledger.troubles.push(troubleOf(finding, finding.report().cause));
+    return;
   }
   const { alert, change } = opening(finding, scope);
-  return {
-    alerts: finding.notice ? before.alerts : { ...before.alerts, open: [...before.alerts.open, alert] },
-    watches: noted(before.watches, finding, 'raised', [finding.watch?.id, ...finding.blames]),
-    changes: [...before.changes, change],
-    troubles: [...before.troubles, troubleOf(finding, alert.cause)],
-  };
+  if (!finding.notice) ledger.alerts = { ...ledger.alerts, open: [...ledger.alerts.open, alert] };
+  note(ledger, finding, 'raised', [finding.watch?.id, ...finding.blames]);
+  ledger.changes.push(change);
+  ledger.troubles.push(troubleOf(finding, alert.cause));
 }
 
 /** A finding's new alert, and its first message. */
@@ -200,13 +189,7 @@ export function opening(finding: Finding, scope: AlertScope): { alert: OpenAlert
   return { alert, change: { muted, message: notice ? { ...message, notice: true } : message } };
 }
 
-function withFollowed<W extends Watch>(
-  before: Advanced<W>,
-  previous: OpenAlert,
-  finding: Finding,
-  isSilenced: boolean,
-  scope: AlertScope,
-): Advanced<W> {
+function followUp(ledger: Ledger, previous: OpenAlert, finding: Finding, isSilenced: boolean, scope: AlertScope): void {
   const { holds, blames, isRecovering } = finding;
   const found = severityOf(finding, scope.policy);
   const cause = holds && !isRecovering ? finding.report().cause : undefined;
@@ -220,16 +203,13 @@ function withFollowed<W extends Watch>(
   const report = isSilenced || isMuted(alert.kind, scope) ? undefined : reportIfDue(alert, finding, scope);
   const sent = report ? asSent(alert, finding, report, scope) : alert;
   const state = previous.told.length > 0 ? 'reminder' : 'open';
-  const changes = report ? [{ muted: false, message: messageOf(sent, state, report, scope) }] : [];
+  update(ledger, sent);
+  if (holds) note(ledger, finding, 'raised', blames);
+  if (report) ledger.changes.push({ muted: false, message: messageOf(sent, state, report, scope) });
   const isOlder = previous.blames !== alert.blames && cause === previous.cause;
   // An alert whose past is not known may have been acted on.
-  const isNew = cause && blames.length > 0 && alert.heldAs !== (previous.heldAs ?? alert.heldAs);
-  return {
-    alerts: withAlert(before, sent).alerts,
-    watches: holds ? noted(before.watches, finding, 'raised', blames) : before.watches,
-    changes: [...before.changes, ...changes],
-    troubles: [...before.troubles, ...(isNew ? [troubleOf(finding, cause, isOlder ? alert.openedAt : undefined)] : [])],
-  };
+  if (cause && blames.length > 0 && alert.heldAs !== (previous.heldAs ?? alert.heldAs))
+    ledger.troubles.push(troubleOf(finding, cause, isOlder ? alert.openedAt : undefined));
 }
 
 /** News goes out as a reminder, whose title says only that the alert is still open. So its first line tells the news. */
@@ -269,13 +249,7 @@ function asSent(alert: OpenAlert, finding: Finding, { cause }: Report, { clock, 
   };
 }
 
-function withEnd<W extends Watch>(
-  before: Advanced<W>,
-  alert: OpenAlert,
-  finding: Finding | undefined,
-  end: Ending,
-  scope: AlertScope,
-): Advanced<W> {
+function close(ledger: Ledger, alert: OpenAlert, finding: Finding | undefined, end: Ending, scope: AlertScope): void {
   const { now } = scope.clock;
   const current = finding?.report();
   const report: Report = {
@@ -290,15 +264,10 @@ function withEnd<W extends Watch>(
   const { told } = alert;
   // A rise that was never sent must not bring a resolution to a channel that has not heard of the alert.
   const message = messageOf({ ...alert, severity: told.at(-1)?.severity ?? alert.severity }, end.state, report, scope);
-  return {
-    ...before,
-    alerts: {
-      open: before.alerts.open.filter(({ id }) => id !== alert.id),
-      endedAt: { ...before.alerts.endedAt, [alert.kind]: now },
-    },
-    // The end goes to everyone who was told, even during a mute, and to nobody else.
-    changes: [...before.changes, { muted: told.length === 0, message: { ...message, told } }],
-  };
+  const { open, endedAt } = ledger.alerts;
+  ledger.alerts = { open: open.filter(({ id }) => id !== alert.id), endedAt: { ...endedAt, [alert.kind]: now } };
+  // The end goes to everyone who was told, even during a mute, and to nobody else.
+  ledger.changes.push({ muted: told.length === 0, message: { ...message, told } });
 }
 
 function messageOf(alert: OpenAlert, state: MessageState, report: Report, scope: AlertScope): AlertMessage {

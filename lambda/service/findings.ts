@@ -8,7 +8,6 @@ import { moment } from '../core/words';
 import type { Look } from './look';
 import { deployedId, originOf } from './origin';
 import { currentOf, episodeOf } from './phase';
-import { inProgressOf } from './rollout/progress';
 import { stopDeployment } from './rollout/words';
 import type { Episode, ServiceState, ServiceWatch } from './state';
 import { wayBack } from './way-back';
@@ -54,7 +53,7 @@ function newEpisode({ alert, blames }: Finding, look: Look): Episode | undefined
     serviceCreatedAt: known(observation.subject)?.createdAt,
   });
   if (alert.about === 'rollout' || !current || (look.rollout && blames[0] === look.rollout.id)) {
-    const rollout = inProgressOf(look);
+    const rollout = look.inProgress;
     if (typeof rollout === 'string') return undefined;
     const { id, taskDefinition } = rollout.revision;
     const origin = originOf(id, undefined, look);

@@ -23,35 +23,34 @@ import {
   phaseOf,
   withDeployment,
 } from './phase';
-import { withProgress } from './rollout/progress';
+import { viewRollout, withProgress } from './rollout/progress';
 import { withRollout } from './rollout/track';
 import type { DeploymentWatch, ServiceContext, ServiceState, ServiceWatch, WatchedRevision } from './state';
 import { nextWindows, withEarlierBlame } from './windows';
 
 export function follow(given: ServiceContext): Look {
   const service = known(given.observation.subject);
-  const rolling = { ...given, state: withRollout(given) };
-  const context = withNormalExits({ ...rolling, state: withNormal(rolling) });
-  const watches = context.state.watches.map((watch) => described(watch, service, context));
-  const counted = withCounts(service, { ...context, state: { ...context.state, watches } });
-  const { state: tracked, sources = new Map() } = service
-    ? withOldTasks(service, { ...context, state: counted.state })
-    : { state: counted.state };
-  const memory = tracked.memory && withProgress(tracked.memory, { ...context, state: tracked });
-  const limited = deploymentsOf(tracked).reduce<ServiceState>(
-    (before, watch) =>
-      service ? withDeployment(before, withWindowLimit(watch, { ...context, state: tracked })) : before,
-    { ...tracked, memory },
-  );
-  const state = withWindows({ ...context, state: limited });
+  const marked = withNormalExits({ ...given, state: withNormal(given) });
+  // Each step is given the state as those before it have left it.
+  const context = { ...marked, ...viewRollout(marked) };
+  context.state = withRollout(context);
+  context.state = { ...context.state, watches: context.state.watches.map((each) => described(each, service, context)) };
+  const { state: counted, facts } = withCounts(service, context);
+  const { state: tracked, sources } = withOldTasks(service, { ...context, state: counted });
+  context.state = tracked;
+  context.state = { ...tracked, memory: tracked.memory && withProgress(tracked.memory, context) };
+  for (const watch of service ? deploymentsOf(tracked) : [])
+    context.state = withDeployment(context.state, withWindowLimit(watch, context));
+  context.state = withWindows(context);
+
+  const { state } = context;
   const watch = currentOf(state);
   const ofHealth = state.alerts.open.filter(({ kind, cause }) => alertOfKind(kind, cause)?.verdict.startsWith('bad'));
   return {
     ...context,
-    state,
     sources,
-    soakEndsAt: watch ? soakEndOf(watch, { ...context, state }) : Infinity,
-    current: watch && counted.facts && { ...counted.facts, watch },
+    soakEndsAt: watch ? soakEndOf(watch, context) : Infinity,
+    current: watch && facts && { ...facts, watch },
     rollout: followedRollout(state),
     alertingSince: earliest(ofHealth.map(({ openedAt }) => openedAt)),
   };

@@ -2,6 +2,7 @@
 
 import type { TargetView } from './counts/levels';
 import type { SourceView } from './old-tasks/track';
+import type { RolloutView } from './rollout/progress';
 import type { DeploymentWatch, Rollout, ServiceContext } from './state';
 
 /** The newest deployment that has ended. */
@@ -19,7 +20,7 @@ export interface Current {
   readonly previous?: DeploymentWatch;
 }
 
-export interface Look extends ServiceContext {
+export interface Look extends ServiceContext, RolloutView {
   /** A newer deployment than `current`, for as long as it is followed. */
   readonly rollout?: Rollout;
   /** When the oldest open alert about the service's health opened. */

@@ -23,7 +23,6 @@ import type { Look } from './look';
 import type { ServiceObservation } from './observation';
 import { isEpisode, phaseOf, withDeployment } from './phase';
 import { serviceRecord } from './record';
-import { rolloutReadingOf } from './rollout/progress';
 import type { DeploymentWatch, ServiceContext, ServiceMemory, ServiceState, ServiceWatch } from './state';
 import { reviewVerdicts, verdictFacts } from './verdict';
 import { withBlame } from './windows';
@@ -111,7 +110,7 @@ function statusOf(watch: ServiceWatch, awaited: readonly string[], look: Look): 
   }
   // A rule that waits for a converged watch must not take the episode of a rollout for a deployment's.
   if (phaseOf(watch) === 'rolling-out')
-    return { isDeleted: isGone, closesAs: 'superseded', counts: rolloutReadingOf(look)?.counts };
+    return { isDeleted: isGone, closesAs: 'superseded', counts: look.rolloutReading?.counts };
   const followed = state.memory?.closed;
   return {
     isDeleted: isGone,

@@ -28,11 +28,12 @@ export interface SourceView {
 
 /** Follows the old tasks of every open deployment. The oldest goes first, since a task belongs to the one that first left it. */
 export function withOldTasks(
-  service: Service,
+  service: Service | undefined,
   context: ServiceContext,
 ): { readonly state: ServiceState; readonly sources: ReadonlyMap<string, SourceView> } {
   let { state } = context;
   const sources = new Map<string, SourceView>();
+  if (!service) return { state, sources };
   for (const watch of deploymentsOf(state).filter((each) => !isDeleted(service, each.serviceCreatedAt))) {
     if (watch.result === 'failed') {
       // A failed deployment owns no old tasks. It keeps their count for its alert to show.

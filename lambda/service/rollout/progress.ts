@@ -1,6 +1,6 @@
 /** When a deployment in progress last moved, and by when it must move again. */
 
-import { known } from '../../core/read';
+import { failed, known } from '../../core/read';
 import type { Timing } from '../../core/settings/timing';
 import { earliest, latest } from '../../core/time';
 import type { Counts } from '../../core/watch';
@@ -31,8 +31,22 @@ export interface RolloutReading {
   readonly counts: Counts;
 }
 
+/** What one check shows of whether a deployment is in progress. `unknown` where the reads that would tell have failed. */
+export interface RolloutView {
+  readonly inProgress: InProgress | 'none' | 'unknown';
+  readonly rolloutReading?: RolloutReading;
+}
+
+export function viewRollout(context: ServiceContext): RolloutView {
+  const { state, observation, clock } = context;
+  const service = known(observation.subject);
+  if (!service || !state.memory || failed(observation.history)) return { inProgress: 'unknown' };
+  const deployment = deploymentInProgress(service, known(observation.history)?.listed ?? [], state.memory, clock.now);
+  return { inProgress: deployment ?? 'none', rolloutReading: deployment && readRollout(deployment, service, context) };
+}
+
 /** Nothing where a read that would tell is missing. */
-export function readRollout(
+function readRollout(
   deployment: InProgress,
   service: Service,
   { observation }: ServiceContext,
@@ -146,32 +160,16 @@ export function stuckAt({ progressAt, heldAt = 0 }: Progress, reading: RolloutRe
   return Math.min(stoppingSince + timing.stoppingStallAfter, protectedLimit);
 }
 
-/** `unknown` where the reads that would tell have failed. */
-export function inProgressOf({
-  state: { memory },
-  observation,
-  clock,
-}: ServiceContext): InProgress | 'none' | 'unknown' {
-  const service = known(observation.subject);
-  if (!service || !memory || observation.history?.ok === false) return 'unknown';
-  return deploymentInProgress(service, known(observation.history)?.listed ?? [], memory, clock.now) ?? 'none';
-}
-
-export function rolloutReadingOf(context: ServiceContext): RolloutReading | undefined {
-  const [deployment, service] = [inProgressOf(context), known(context.observation.subject)];
-  return service && typeof deployment === 'object' ? readRollout(deployment, service, context) : undefined;
-}
-
 /** The memory with the progress of a deployment that is overlong, or that replaces one that was stuck. */
-export function withProgress(memory: ServiceMemory, context: ServiceContext): ServiceMemory {
-  const { clock, timing } = context;
-  const isWatched = episodeOf(context.state, 'rolling-out') !== undefined;
-  const deployment = inProgressOf(context);
+export function withProgress(memory: ServiceMemory, context: ServiceContext & RolloutView): ServiceMemory {
+  const { state, clock, timing, inProgress: deployment, rolloutReading: reading } = context;
+  const isWatched = episodeOf(state, 'rolling-out') !== undefined;
+
   if (deployment === 'unknown') return memory;
   if (deployment === 'none') return isWatched ? memory : { ...memory, progress: undefined };
   clock.wakeAt(deployment.startedAt + limitOf(deployment, timing));
   if (!isWatched && !isOverlong(deployment, memory, timing, clock.now)) return { ...memory, progress: undefined };
-  const reading = rolloutReadingOf(context);
+
   if (!reading) return memory;
   return {
     ...memory,

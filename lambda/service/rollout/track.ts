@@ -6,9 +6,9 @@ import type { Trigger } from '../../core/watch';
 import { levelAt, runningSpans } from '../counts/task-times';
 import type { Rollout, ServiceContext, ServiceState } from '../state';
 import { FOLLOWED_FOR } from './in-progress';
-import { inProgressOf, type RolloutReading, rolloutReadingOf, working } from './progress';
+import { type RolloutReading, type RolloutView, working } from './progress';
 
-export function withRollout(context: ServiceContext): ServiceState {
+export function withRollout(context: ServiceContext & RolloutView): ServiceState {
   const { state, clock } = context;
   if (!state.memory) return state;
   const rollout = nextRollout(state.memory.rollout, context);
@@ -22,9 +22,8 @@ export function withRollout(context: ServiceContext): ServiceState {
   };
 }
 
-function nextRollout(stored: Rollout | undefined, context: ServiceContext): Rollout | undefined {
-  const { observation, clock } = context;
-  const deployment = inProgressOf(context);
+function nextRollout(stored: Rollout | undefined, context: ServiceContext & RolloutView): Rollout | undefined {
+  const { observation, clock, inProgress: deployment, rolloutReading: reading } = context;
   const service = known(observation.subject);
   if (deployment === 'none' || (observation.subject.ok && !service)) return undefined;
   if (deployment === 'unknown') return stored;
@@ -32,7 +31,7 @@ function nextRollout(stored: Rollout | undefined, context: ServiceContext): Roll
   const id = arn ?? revision.id;
   const same = stored && [id, revision.id].includes(stored.id) ? stored : undefined;
   const record = known(observation.ongoing);
-  const reading = rolloutReadingOf(context);
+
   return {
     id,
     revisionId: revision.id,

@@ -5,10 +5,11 @@ import { known } from '../../core/read';
 import { lasting, revisionLabels, some } from '../../core/words';
 import { hasTasks } from '../discovery/history';
 import { imagesText } from '../images';
+import type { Look } from '../look';
 import { originOf, originText } from '../origin';
 import type { ServiceContext } from '../state';
 import { nameOf } from '../words';
-import { inProgressOf, type RolloutReading } from './progress';
+import type { RolloutReading } from './progress';
 
 export function rolloutFacts(context: ServiceContext, reading?: RolloutReading): Fact[] {
   const { observation } = context;
@@ -33,12 +34,11 @@ export function rolloutFacts(context: ServiceContext, reading?: RolloutReading):
 }
 
 /** ECS can only stop a deployment by rolling it back, which needs an earlier revision and no rollback under way. */
-export function stopDeployment(context: ServiceContext): Step[] {
-  const deployment = inProgressOf(context);
+export function stopDeployment({ inProgress: deployment, observation }: Look): Step[] {
   if (typeof deployment === 'string') return [];
   const { arn, rollingBack } = deployment;
   if (rollingBack) return [{ text: 'Or deploy a revision that works, which replaces the rollback.', commands: [] }];
-  if (!arn || known(context.observation.ongoing)?.canRollBack === false) return [];
+  if (!arn || known(observation.ongoing)?.canRollBack === false) return [];
   const command: AwsCommand = [
     'ecs',
     'stop-service-deployment',
@@ -50,11 +50,11 @@ export function stopDeployment(context: ServiceContext): Step[] {
   return [{ text: 'Or stop the deployment and roll it back:', commands: [command] }];
 }
 
-export function howItGoes(context: ServiceContext): string {
-  const deployment = inProgressOf(context);
+export function howItGoes(look: Look): string {
+  const { inProgress: deployment, clock } = look;
   if (typeof deployment === 'string') return 'A deployment was in progress at the last check that could tell.';
   const { revision, startedAt, rollingBack } = deployment;
   if (rollingBack) return `The deployment failed, and ECS is rolling back to ${nameOf(revision)}.`;
-  const fate = stopDeployment(context).length > 0 ? ', and ECS can still roll it back' : '';
-  return `The deployment of ${nameOf(revision)} has been in progress for ${lasting(context.clock.now - startedAt)}${fate}.`;
+  const fate = stopDeployment(look).length > 0 ? ', and ECS can still roll it back' : '';
+  return `The deployment of ${nameOf(revision)} has been in progress for ${lasting(clock.now - startedAt)}${fate}.`;
 }

@@ -1,6 +1,7 @@
 /** A deployment that took most of a load-balanced service's tasks away, as a stack update that resets the desired count does. */
 
-import type { AlertDefinition, Finding, Report } from '../../alerts/alert';
+import type { AlertDefinition, Report } from '../../alerts/alert';
+import { noticeOf } from '../../alerts/alert';
 import { known } from '../../core/read';
 import { MINUTE } from '../../core/time';
 import { count } from '../../core/words';
@@ -83,15 +84,6 @@ export const desiredCountSignal: Signal<never, never> = {
     const drop = look.current && dropOf(look.current, look);
     if (!look.current || !drop) return { findings: [] };
     const { watch } = look.current;
-    const finding: Finding = {
-      alert: DESIRED_DROPPED,
-      watch,
-      blames: [watch.id],
-      severity: 'warning',
-      notice: true,
-      holds: true,
-      report: () => report(watch, look, drop.before, drop.wanted),
-    };
-    return { findings: [finding] };
+    return { findings: [noticeOf(DESIRED_DROPPED, watch, () => report(watch, look, drop.before, drop.wanted))] };
   },
 };

@@ -1,6 +1,6 @@
 /** A new revision that runs close to its CPU or memory limit on the same work. It is judged once, when the soak ends. */
 
-import { type AlertDefinition, causeNamed, type Report } from '../../alerts/alert';
+import { type AlertDefinition, causeNamed, noticeOf, type Report } from '../../alerts/alert';
 import { SECOND_LOOK } from '../../core/cadence';
 import type { Read } from '../../core/read';
 import type { WatchRecord } from '../../core/record';
@@ -89,17 +89,10 @@ function judge(stored: LoadState | undefined, read: Read<LoadRecord> | undefined
   if (!read.ok) return { state, findings: [], note: { unchecked: ['load'] } };
   const load = read.value;
   const cause = pressureIn(load, timesAsMuchWork(watch));
-  const notice = {
-    alert: RESOURCE_PRESSURE,
-    watch,
-    blames: [watch.id],
-    severity: 'warning',
-    notice: true,
-    holds: true,
-  } as const;
+
   return {
     state,
-    findings: cause ? [{ ...notice, report: () => report(load, cause, watch, look) }] : [],
+    findings: cause ? [noticeOf(RESOURCE_PRESSURE, watch, () => report(load, cause, watch, look))] : [],
     note: { recorded: (load.cpu ?? load.memory) && { ...load, cause } },
   };
 }

@@ -8,7 +8,7 @@ import { byTelling, findRuns, fromItsOnset, type Occasion, type Regression, type
 export const COMPLETE_AFTER = 3 * MINUTE;
 export const RECOVERY_MINUTES = 5;
 
-export interface Comparison<Figures> extends Runs<Figures> {
+export interface Comparison<Figures = unknown> extends Runs<Figures> {
   /** These three are of the newest deployment that has ended: of its complete minutes after the warm-up. */
   readonly result: (typeof COMPARISON_RESULTS)[number];
   readonly after: Figures;
@@ -104,12 +104,12 @@ export function compare<M extends Minute, Baseline, Figures>(
 }
 
 /** Of a service's several comparisons: the one with the most telling regression, or else the busiest. */
-export function mostTelling<T extends Comparison<unknown>>(compared: readonly T[]): T | undefined {
+export function mostTelling<T extends Comparison>(compared: readonly T[]): T | undefined {
   return [...compared].sort((a, b) => byTelling(a.regressions[0], b.regressions[0]) || b.volume - a.volume)[0];
 }
 
 /** Whether the comparison at the index that has the alert, and any other that has regressed, is back in its normal range. */
-export function haveRecovered(all: readonly Comparison<unknown>[], alerting = 0): boolean {
+export function haveRecovered(all: readonly Comparison[], alerting = 0): boolean {
   const involved = all.filter(({ regressions }, index) => regressions.length > 0 || index === alerting);
   return all.length > 0 && (involved.length > 0 ? involved : all).every(({ hasRecovered }) => hasRecovered);
 }

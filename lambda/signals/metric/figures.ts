@@ -6,22 +6,21 @@ import { capitalized } from '../../core/words';
 import type { DeploymentWatch } from '../../service/state';
 import type { SignalSummary } from '../signal';
 import { type Comparison, mostTelling } from './compare';
-import type { Minute, Period } from './measure';
+import type { Period } from './measure';
 import type { Found, Metric, PartReading, Recorded } from './metric';
 import type { MetricState } from './state';
 
-export type Compared<Part, M, Baseline, Figures> = PartReading<Part, M, Baseline> &
-  Comparison<Figures> & { readonly index: number };
+export type Compared = PartReading & Comparison & { readonly index: number };
 
 /** The record shows the part that regressed, or else the busiest. Its figures stand once the guard window has ended. */
-export function nextRecorded<Part, M extends Minute, Baseline, Figures>(
-  metric: Metric<Part, M, Baseline, Figures>,
-  { recordedIndex }: MetricState<Part, Baseline, Figures>,
-  compared: readonly Compared<Part, M, Baseline, Figures>[],
+export function nextRecorded(
+  metric: Metric,
+  { recordedIndex }: MetricState,
+  compared: readonly Compared[],
   read: Period,
   watch: DeploymentWatch,
-): { readonly index: number; readonly value: Recorded<Figures> } | undefined {
-  const previous = watch.notes[metric.name]?.recorded as Recorded<Figures> | undefined;
+): { readonly index: number; readonly value: Recorded } | undefined {
+  const previous = watch.notes[metric.name]?.recorded as Recorded | undefined;
   const hadRegressed = previous?.result === 'regressed';
   const shown = compared[hadRegressed ? (recordedIndex ?? 0) : -1] ?? mostTelling(compared);
   if (!shown) return undefined;
@@ -46,11 +45,7 @@ export function tableLine(headings: readonly string[], cells: readonly string[])
 }
 
 /** `recovered` takes the place of the regression's figures. */
-export function figureFacts<Baseline, Figures>(
-  metric: Metric<unknown, Minute, Baseline, Figures>,
-  { regression, baseline }: Found<unknown, Baseline, Figures>,
-  recovered?: Figures,
-): Fact[] {
+export function figureFacts(metric: Metric, { regression, baseline }: Found, recovered?: unknown): Fact[] {
   if (!baseline || !regression) return [];
   const before = metric.beforeOf(baseline);
   const line = (label: string, cells: readonly string[]): Fact => ({
@@ -66,12 +61,9 @@ export function figureFacts<Baseline, Figures>(
 }
 
 /** Absent where the metric was not to be compared, or has not been read yet. */
-export function summaryOf<Figures>(
-  metric: Metric<unknown, Minute, unknown, Figures>,
-  record: WatchRecord,
-): SignalSummary | undefined {
+export function summaryOf(metric: Metric, record: WatchRecord): SignalSummary | undefined {
   const label = capitalized(metric.name);
-  const recorded = Reflect.get(record, metric.name) as Recorded<Figures> | undefined;
+  const recorded = Reflect.get(record, metric.name) as Recorded | undefined;
   const isUnchecked = record.unchecked?.includes(metric.name);
   const { reads = 'its metrics' } = metric;
   if (!recorded) return isUnchecked ? { label, text: `Unchecked: ${reads} could not be read.` } : undefined;
@@ -92,11 +84,11 @@ export function summaryOf<Figures>(
 const LEAST_RATE = 0.05;
 
 /** How many times as much work there is as before the deployment. */
-export function timesAsBusy<Part, M extends Minute, Baseline, Figures>(
-  { beforeOf, rateOf, usualRateOf }: Metric<Part, M, Baseline, Figures>,
-  { baseline, after, latest }: Comparison<Figures> & { readonly baseline?: Baseline },
+export function timesAsBusy(
+  { beforeOf, rateOf, usualRateOf }: Metric,
+  { baseline, after, latest }: Comparison & { readonly baseline?: unknown },
 ): number {
   const before = baseline && beforeOf(baseline);
-  const usual = before && (usualRateOf?.(baseline) ?? rateOf?.(before));
+  const usual = before ? (usualRateOf?.(baseline) ?? rateOf?.(before)) : undefined;
   return rateOf ? Math.max(rateOf(after), rateOf(latest)) / Math.max(LEAST_RATE, usual ?? 0) : 0;
 }

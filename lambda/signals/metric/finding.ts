@@ -10,31 +10,27 @@ import { windowsOf } from '../../service/windows';
 import { becameNormal, countFacts, howItEnded, SCALED_TO_ZERO } from '../../service/words';
 import { type Comparison, haveRecovered, RECOVERY_MINUTES } from './compare';
 import { figureFacts } from './figures';
-import type { Minute } from './measure';
 import type { Metric } from './metric';
 import { stageOf } from './read';
 import type { Regression } from './runs';
 import type { MetricState } from './state';
 
 /** The service has nothing to measure. */
-export function isGone({ parts, locatedFor }: MetricState<unknown, unknown, unknown>, { state }: Look): boolean {
+export function isGone({ parts, locatedFor }: MetricState, { state }: Look): boolean {
   return parts?.length === 0 && locatedFor === (stageOf(state) ?? locatedFor);
 }
 
 /** A change that has lasted this long is how the service is now. */
-export function hasBecomeNormal(
-  { alert, neverNormal = [] }: Pick<Metric<unknown, Minute, unknown, unknown>, 'alert' | 'neverNormal'>,
-  { state, timing, clock }: Look,
-): boolean {
+export function hasBecomeNormal({ alert, neverNormal = [] }: Metric, { state, timing, clock }: Look): boolean {
   const open = openAlert(state.alerts, alert);
   return !!open && !neverNormal.includes(open.cause) && clock.reached(open.openedAt + timing.followUpFor);
 }
 
 /** `alerting` is the index of the part that had the regression before this check. */
-export function findingOf<Part, M extends Minute, Baseline, Figures>(
-  metric: Metric<Part, M, Baseline, Figures>,
-  state: MetricState<Part, Baseline, Figures>,
-  compared: readonly Comparison<Figures>[],
+export function findingOf(
+  metric: Metric,
+  state: MetricState,
+  compared: readonly Comparison[],
   look: Look,
   alerting = 0,
 ): Finding {
@@ -75,7 +71,7 @@ export function findingOf<Part, M extends Minute, Baseline, Figures>(
 }
 
 /** Where the newest deployment stands, and what it has to do with the trouble. */
-function standing(regression: Regression<unknown> | undefined, look: Look): string[] {
+function standing(regression: Regression | undefined, look: Look): string[] {
   const { state, current, rollout, clock } = look;
   const newest = windowsOf(state).at(-1);
   if (regression && regression.blames !== newest?.id) {

@@ -13,21 +13,19 @@ import type { Signal, SignalResult } from '../signal';
 import { COMPLETE_AFTER, type Comparison, compare } from './compare';
 import { type Compared, nextRecorded, summaryOf, timesAsBusy } from './figures';
 import { findingOf, hasBecomeNormal, isGone } from './finding';
-import type { Minute, Period } from './measure';
+import type { Period } from './measure';
 import type { Metric, MetricReading } from './metric';
 import { probeMetric } from './probe';
 import { metricSource, stageOf } from './read';
 import { byTelling, type Occasion, type Regression } from './runs';
 import { holdsGuardWindow, type Moments, nextReadAt, unwatchedOf } from './schedule';
-import { type MetricState, metricStateSchema } from './state';
+import { type MetricState, stateSchemaOf } from './state';
 
 /** How long a baseline serves a run of deployments that each begin before the last has soaked. */
 export const SERVES_FOR = 2 * HOUR;
 const MOST_ALERTS_REMEMBERED = 5;
 
-export function metricSignal<Part, M extends Minute, Baseline, Figures>(
-  metric: Metric<Part, M, Baseline, Figures>,
-): Signal<MetricState<Part, Baseline, Figures>, MetricReading<Part, M, Baseline>> & { readonly metric: typeof metric } {
+export function metricSignal(metric: Metric): Signal<MetricState, MetricReading> & { readonly metric: Metric } {
   return {
     metric,
     name: metric.name,
@@ -35,7 +33,7 @@ export function metricSignal<Part, M extends Minute, Baseline, Figures>(
     canBeOff: true,
     setting: metric.setting,
     provesBy: metric.provesBy,
-    state: metricStateSchema(metric.schemas),
+    state: stateSchemaOf(metric),
     source: { name: metric.name, ...metricSource(metric) },
     judge(stored = {}, reading, look) {
       const { state = {}, ...result } = judge(metric, stored, reading, look);
@@ -46,15 +44,15 @@ export function metricSignal<Part, M extends Minute, Baseline, Figures>(
   };
 }
 
-function judge<Part, M extends Minute, Baseline, Figures>(
-  metric: Metric<Part, M, Baseline, Figures>,
-  stored: MetricState<Part, Baseline, Figures>,
-  read: Read<MetricReading<Part, M, Baseline>> | undefined,
+function judge(
+  metric: Metric,
+  stored: MetricState,
+  read: Read<MetricReading> | undefined,
   look: Look,
-): SignalResult<MetricState<Part, Baseline, Figures>> {
+): SignalResult<MetricState> {
   const { clock, current, rollout } = look;
   const open = openAlert(look.state.alerts, metric.alert);
-  const unjudged = (state: MetricState<Part, Baseline, Figures>): SignalResult<typeof state> => ({
+  const unjudged = (state: MetricState): SignalResult<MetricState> => ({
     state,
     findings: open ? [findingOf(metric, state, [], look)] : [],
   });
@@ -98,7 +96,7 @@ function judge<Part, M extends Minute, Baseline, Figures>(
   const regression = regressionToTell(compared, open);
   const isOfCurrent = current && (!rollout || regression?.blames === current.watch.id);
   const recorded = reading && isOfCurrent ? nextRecorded(metric, kept, compared, reading, current.watch) : undefined;
-  const next: MetricState<Part, Baseline, Figures> = {
+  const next: MetricState = {
     ...kept,
     beforeEndsAt: since,
     ...(failure && { denied: failure.reason === 'denied' }),
@@ -148,10 +146,10 @@ function judge<Part, M extends Minute, Baseline, Figures>(
 }
 
 /** Under an open alert, what it has not told comes first. */
-function regressionToTell<Figures>(
-  compared: readonly Comparison<Figures>[],
+function regressionToTell(
+  compared: readonly Comparison[],
   open: OpenAlert | undefined,
-): (Regression<Figures> & { readonly index: number }) | undefined {
+): (Regression & { readonly index: number }) | undefined {
   const all = compared
     .flatMap(({ regressions }, index) => regressions.map((each) => ({ ...each, index })))
     .sort(byTelling);
@@ -164,10 +162,7 @@ function regressionToTell<Figures>(
   return going.find((each) => !isTold(each) && !isMilder(each)) ?? all[0];
 }
 
-function proofOf<Part, M extends Minute, Baseline, Figures>(
-  metric: Metric<Part, M, Baseline, Figures>,
-  compared: readonly Compared<Part, M, Baseline, Figures>[],
-): SignalNote {
+function proofOf(metric: Metric, compared: readonly Compared[]): SignalNote {
   const excuses = compared.flatMap(({ part }) => metric.cannotProve?.(part) ?? metric.whyThin?.(part) ?? []);
   const hasPassed = compared.some(({ part, hasPassed }) => hasPassed && !metric.cannotProve?.(part));
   const isLacking = metric.provesBy && !hasPassed && compared.length > 0;
@@ -185,9 +180,9 @@ function proofOf<Part, M extends Minute, Baseline, Figures>(
 
 /** The times under any alert about the service, but for a change that has become its normal. */
 function nextAlerted(
-  metric: Pick<Metric<unknown, Minute, unknown, unknown>, 'alert' | 'neverNormal'>,
+  metric: Metric,
   alerted: readonly Period[] = [],
-  { regression }: MetricState<unknown, unknown, unknown>,
+  { regression }: MetricState,
   look: Look,
 ): readonly Period[] {
   if (look.alertingSince === undefined) return alerted;
@@ -200,9 +195,7 @@ function nextAlerted(
     : [...earlier, { from, until: look.clock.now }].slice(-MOST_ALERTS_REMEMBERED);
 }
 
-export type AnyMetric = Metric<unknown, Minute, unknown, unknown>;
-
 /** The metrics behind those of the signals that `metricSignal` made. */
-export function metricsOf(signals: readonly Signal[]): AnyMetric[] {
-  return signals.flatMap((signal) => ('metric' in signal ? [signal.metric as AnyMetric] : []));
+export function metricsOf(signals: readonly Signal[]): Metric[] {
+  return signals.flatMap((signal) => ('metric' in signal ? [signal.metric as Metric] : []));
 }

@@ -15,17 +15,14 @@ import type { Regression } from './runs';
  * A `Part` is one thing to measure, such as a target group. Each is compared with its own past, so that a busy one cannot
  * hide a quiet one's trouble. `Figures` are what people read of some minutes.
  */
-export interface Metric<Part, M extends Minute, Baseline, Figures> extends Measure<M, Baseline, Figures> {
+export interface Metric<Part = unknown, M extends Minute = Minute, Baseline = unknown, Figures = unknown>
+  extends Measure<M, Baseline, Figures> {
   /** In lower case. It is the name of the signal, of its tag and of its attribute in the record. */
   readonly name: string;
   /** The name of its setting and its tag, where that is another. */
   readonly setting?: string;
   readonly alert: AlertDefinition;
-  readonly schemas: {
-    readonly part: z.ZodMiniType<Part>;
-    readonly baseline: z.ZodMiniType<Baseline>;
-    readonly figures: z.ZodMiniType<Figures>;
-  };
+  readonly schemas: Readonly<Record<'part' | 'baseline' | 'figures', z.ZodMiniType>>;
 
   /** Every call that its reads can make. */
   readonly actions: ServiceSource<unknown>['actions'];
@@ -79,14 +76,14 @@ export interface Metric<Part, M extends Minute, Baseline, Figures> extends Measu
 }
 
 /** What is known of an alert's regression. State that was rebuilt has the alert and none of these. */
-export interface Found<Part, Baseline, Figures> {
+export interface Found<Part = unknown, Baseline = unknown, Figures = unknown> {
   readonly regression?: Regression<Figures>;
   readonly part?: Part;
   readonly baseline?: Baseline;
 }
 
 /** A deployment's comparison, as its record keeps it. */
-export interface Recorded<Figures> {
+export interface Recorded<Figures = unknown> {
   readonly result: Comparison<Figures>['result'];
   readonly cause?: string;
   /** Absent for a service with no past. */
@@ -95,13 +92,13 @@ export interface Recorded<Figures> {
   readonly after: Figures;
 }
 
-export interface PartReading<Part, M, Baseline> {
+export interface PartReading<Part = unknown, M = Minute, Baseline = unknown> {
   readonly part: Part;
   readonly baseline?: Baseline;
   readonly minutes: readonly M[];
 }
 
-export interface MetricReading<Part, M, Baseline> extends Period {
+export interface MetricReading extends Period {
   readonly locatedFor?: string;
-  readonly parts: readonly PartReading<Part, M, Baseline>[];
+  readonly parts: readonly PartReading[];
 }

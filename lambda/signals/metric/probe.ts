@@ -4,21 +4,16 @@ import type { Reader } from '../../aws/source';
 import { DAY, HOUR } from '../../core/time';
 import type { Examined, Probe } from '../signal';
 import { COMPLETE_AFTER } from './compare';
-import type { Minute } from './measure';
 import type { Metric } from './metric';
 
-export async function probeMetric<Part, M extends Minute, Baseline>(
-  metric: Metric<Part, M, Baseline, unknown>,
-  reader: Reader,
-  examined: Examined,
-): Promise<Probe> {
+export async function probeMetric(metric: Metric, reader: Reader, examined: Examined): Promise<Probe> {
   const parts = await metric.locate(reader, examined);
   return { ...(await probeParts(metric, parts, reader, examined)), parts: metric.nameOf && parts.map(metric.nameOf) };
 }
 
-async function probeParts<Part, M extends Minute, Baseline>(
-  metric: Metric<Part, M, Baseline, unknown>,
-  parts: readonly Part[],
+async function probeParts(
+  metric: Metric,
+  parts: readonly unknown[],
   reader: Reader,
   examined: Examined,
 ): Promise<Probe> {
@@ -30,7 +25,7 @@ async function probeParts<Part, M extends Minute, Baseline>(
     const baseline = metric.baselineOf(minutes, { startedAt: until, now });
     const workInASoak = (span: number): number => {
       const recent = minutes.filter(({ at }) => at >= until - span);
-      return ((baseline && metric.workOf?.(recent, baseline)) ?? 0) * (examined.soak / span);
+      return (baseline ? (metric.workOf?.(recent, baseline) ?? 0) : 0) * (examined.soak / span);
     };
     // The day speaks for a service that is quiet now, and the hour for one that is new.
     const work = Math.max(workInASoak(DAY), workInASoak(HOUR));

@@ -6,7 +6,7 @@ import { currentOf, followedRollout, isInWindow, phaseOf } from '../../service/p
 import type { ServiceState } from '../../service/state';
 import { isNearlyDue } from '../read-times';
 import { type Deployed, signalState } from '../signal';
-import { AROUND_YESTERDAY, type Minute } from './measure';
+import { AROUND_YESTERDAY } from './measure';
 import type { Metric, MetricReading } from './metric';
 import { unwatchedOf } from './schedule';
 import type { MetricState } from './state';
@@ -25,10 +25,8 @@ export function firstCompared(since: number, now: number): number {
   return Math.max(since - HOUR, now - READ_BACK);
 }
 
-export function metricSource<Part, M extends Minute, Baseline, Figures>(
-  metric: Metric<Part, M, Baseline, Figures>,
-): ServiceSource<MetricReading<Part, M, Baseline>> {
-  const stateOf = (state: ServiceState): MetricState<Part, Baseline, Figures> => signalState(state, metric.name) ?? {};
+export function metricSource(metric: Metric): ServiceSource<MetricReading> {
+  const stateOf = (state: ServiceState): MetricState => signalState(state, metric.name) ?? {};
   return {
     actions: metric.actions,
     need: 'optional',

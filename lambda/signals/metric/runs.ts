@@ -23,7 +23,7 @@ export const Run = z.extend(Period, {
   isThin: maybeFlag,
 });
 
-export interface Regression<Figures> extends z.infer<typeof Run> {
+export interface Regression<Figures = unknown> extends z.infer<typeof Run> {
   /** Of its last few minutes. */
   readonly figures: Figures;
 }
@@ -53,7 +53,7 @@ export interface Occasion {
   /** What is measured may not be the service's. */
   readonly isGuess?: boolean;
   /** That of the open alert. */
-  readonly alerting?: Regression<unknown>;
+  readonly alerting?: Regression;
 }
 
 /** The runs of bad minutes. The last is the one still going on, and may be empty. */
@@ -109,8 +109,8 @@ export function windowOf({ at }: Minute, windows: readonly Window[]): Window | u
 }
 
 /** Newest first, and then the gravest, and then one that has a deployment to blame. */
-export function byTelling(a: Regression<unknown> | undefined, b: Regression<unknown> | undefined): number {
-  const weightOf = (each: Regression<unknown> | undefined): number =>
+export function byTelling(a: Regression | undefined, b: Regression | undefined): number {
+  const weightOf = (each: Regression | undefined): number =>
     2 * Number(each?.severity === 'critical') + Number(each?.blames !== undefined);
   return (b?.until ?? 0) - (a?.until ?? 0) || weightOf(b) - weightOf(a);
 }

@@ -25,7 +25,7 @@ export function unwatchedOf({ target, completedAt, openedAt }: DeploymentWatch, 
   return period.from < period.until ? period : undefined;
 }
 
-type Schedule = Pick<MetricState<unknown, unknown, unknown>, 'readAt' | 'dueAt' | 'denied' | 'suspectedSince'>;
+type Schedule = Pick<MetricState, 'readAt' | 'dueAt' | 'denied' | 'suspectedSince'>;
 
 export interface Moments {
   /** When the first deployment that the baseline serves started, and when the newest started or ended. */

@@ -2,11 +2,11 @@
 
 import * as z from 'zod/mini';
 import { counter, list, maybe, maybeFlag, maybeText, maybeTime } from '../../core/schema';
-import { type Minute, Period } from './measure';
+import { Period } from './measure';
 import type { Metric } from './metric';
-import { type Regression, Run } from './runs';
+import { Run } from './runs';
 
-const Common = z.object({
+export const MetricState = z.object({
   /** When the deployment started, or an earlier one whose trouble may go on. */
   beforeEndsAt: maybeTime,
   /** Which deployment the parts were found for. For another they are found again, and keep their baselines. */
@@ -21,21 +21,16 @@ const Common = z.object({
   recordedIndex: maybe(counter),
   /** The last few times under an alert, which later baselines leave out. */
   alerted: maybe(list(Period)),
-});
-
-export interface MetricState<Part, Baseline, Figures> extends z.infer<typeof Common> {
   /** Absent until the first read. Empty for a service with nothing to measure. */
-  readonly parts?: readonly { readonly part: Part; readonly baseline?: Baseline }[];
+  parts: maybe(list(z.object({ part: z.unknown(), baseline: maybe(z.unknown()) }))),
   /** The newest, and the index of its part. */
-  readonly regression?: Regression<Figures> & { readonly index: number };
-}
+  regression: maybe(z.extend(Run, { figures: z.unknown(), index: counter })),
+});
+export type MetricState = z.infer<typeof MetricState>;
 
-export function metricStateSchema<Part, Baseline, Figures>({
-  part,
-  baseline,
-  figures,
-}: Metric<Part, Minute, Baseline, Figures>['schemas']): z.ZodMiniType<MetricState<Part, Baseline, Figures>> {
-  return z.extend(Common, {
+/** `MetricState`, held to the metric's own schemas. */
+export function stateSchemaOf({ schemas: { part, baseline, figures } }: Metric): z.ZodMiniType<MetricState> {
+  return z.extend(MetricState, {
     parts: maybe(list(z.object({ part, baseline: maybe(baseline) }))),
     regression: maybe(z.extend(Run, { figures, index: counter })),
   });

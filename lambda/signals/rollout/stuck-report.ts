@@ -7,6 +7,7 @@ import { known } from '../../core/read';
 import { count, lasting, moment } from '../../core/words';
 import { explainShortfall, whyNotReady } from '../../service/counts/explanations';
 import { readFailureLogs } from '../../service/log-commands';
+import type { Look } from '../../service/look';
 import { heldBy, isCleaningUp, type RolloutReading, working } from '../../service/rollout/progress';
 import { rolloutFacts, stopDeployment } from '../../service/rollout/words';
 import type { Episode, Progress, ServiceContext } from '../../service/state';
@@ -49,7 +50,7 @@ function whatEcsWillDo({ deployment, record }: RolloutReading): string[] {
   return record?.breakerOff ? ['Its circuit breaker is off, so ECS will keep trying.'] : [];
 }
 
-export function stuckReport(progress: Progress, reading: RolloutReading, context: ServiceContext): Report {
+export function stuckReport(progress: Progress, reading: RolloutReading, context: Look): Report {
   const { state, clock, observation } = context;
   const { deployment, record, counts, protectedIds } = reading;
   const explanation = explainStuck(progress, reading);

@@ -5,15 +5,10 @@ import { isOpen, listedOn, openAlert } from '../../alerts/alert';
 import { known } from '../../core/read';
 import { MINUTE } from '../../core/time';
 import { READS_CATCH_UP_WITHIN } from '../../service/discovery/history';
+import type { Look } from '../../service/look';
 import { currentOf, episodeOf, phaseOf } from '../../service/phase';
-import {
-  inProgressOf,
-  isCleaningUp,
-  type RolloutReading,
-  rolloutReadingOf,
-  stuckAt,
-} from '../../service/rollout/progress';
-import type { Progress, ServiceContext } from '../../service/state';
+import { isCleaningUp, type RolloutReading, stuckAt } from '../../service/rollout/progress';
+import type { Progress } from '../../service/state';
 import { type Episode, tasksOf } from '../../service/state';
 import { CLEANUP_STALL } from '../cleanup/alerts';
 import { STALL } from '../stall/alerts';
@@ -21,18 +16,16 @@ import { DEPLOYMENT_STUCK } from './alerts';
 import { explainStuck, hasUnderHalfWorking, stuckReport, unreadReport } from './stuck-report';
 
 /** The deployment as this check has read it, and whether it is past its limit. */
-function judged(
-  context: ServiceContext,
-): { progress: Progress; reading: RolloutReading; isStuck: boolean } | undefined {
+function judged(context: Look): { progress: Progress; reading: RolloutReading; isStuck: boolean } | undefined {
   const { state, clock, timing } = context;
   const progress = state.memory?.progress;
-  const reading = progress?.lookedAt === clock.now ? rolloutReadingOf(context) : undefined;
+  const reading = progress?.lookedAt === clock.now ? context.rolloutReading : undefined;
   if (!progress || !reading) return undefined;
   return { progress, reading, isStuck: clock.reachedAlertDeadline(stuckAt(progress, reading, timing)) };
 }
 
 /** An open alert already tells of the same shortfall or the same old tasks, or is about to at this check. */
-function isToldAlready(progress: Progress, reading: RolloutReading, { state, clock, timing }: ServiceContext): boolean {
+function isToldAlready(progress: Progress, reading: RolloutReading, { state, clock, timing }: Look): boolean {
   const { cause } = explainStuck(progress, reading);
   if (isCleaningUp(reading)) return openAlert(state.alerts, CLEANUP_STALL)?.cause === cause;
   const stall = openAlert(state.alerts, STALL);
@@ -60,21 +53,21 @@ const ENDED = {
 } as const;
 
 /** A deployment that is replaced has not ended for this purpose, since the one that replaces it can be stuck too. */
-function endOf({ startedAt = 0, openedAt }: Episode, context: ServiceContext): End | undefined {
+function endOf({ startedAt = 0, openedAt }: Episode, context: Look): End | undefined {
   const { state, observation, clock } = context;
   // The deployment that this one replaced can have ended a moment after this one began.
   const after = Math.max(startedAt + MINUTE, openedAt - READS_CATCH_UP_WITHIN);
   const since = state.memory?.seen.filter(({ endedAt }) => endedAt > after) ?? [];
   const result = since.findLast((each) => each.result)?.result;
   if (result) return ENDED[result];
-  if (inProgressOf(context) !== 'none') return undefined;
+  if (context.inProgress !== 'none') return undefined;
   // The record of a replaced deployment can show as stopped before any read shows the newer one.
   const stoppedAt = since.at(-1)?.endedAt ?? state.memory?.progress?.lookedAt ?? 0;
   const isOver = known(observation.history) && clock.reached(stoppedAt + READS_CATCH_UP_WITHIN);
   return isOver ? { cleared: 'The deployment was stopped, and no other is in progress.' } : undefined;
 }
 
-export function deploymentStuck(context: ServiceContext): Finding[] {
+export function deploymentStuck(context: Look): Finding[] {
   const episode = episodeOf(context.state, 'rolling-out');
   const end = episode && !known(context.observation.subject)?.deleted ? endOf(episode, context) : undefined;
   const found = end ? undefined : judged(context);

@@ -1,6 +1,6 @@
 /** A service that is short of tasks, or down. */
 
-import { type Finding, isOpen } from '../../alerts/alert';
+import { type Finding, isOpen, noticeOf } from '../../alerts/alert';
 import { count, moment } from '../../core/words';
 import { isScalingOut } from '../../service/counts/fullness';
 import { isUnderHalf } from '../../service/counts/levels';
@@ -85,16 +85,13 @@ function unprotectedGap({ watch, view }: Current, look: Look): Finding {
   // A task set never had ECS's monitors behind it, so there is no gap to tell of.
   const neverFull = !watch.deployment.controller && watch.target.firstFullAt === undefined && view.level === 'short';
   return {
-    alert: UNPROTECTED_GAP,
-    watch,
+    ...noticeOf(UNPROTECTED_GAP, watch, () => gapReport(watch, look)),
     severity: 'info',
-    notice: true,
     holds:
       !watch.adopted &&
       !view.displaced &&
       neverFull &&
       look.clock.reachedAlertDeadline(watch.completedAt + look.timing.gapNoticeAfter),
     blames: [blamedFor(tasksOf(look.state).shortfall?.since, watch, look)],
-    report: () => gapReport(watch, look),
   };
 }

@@ -1,6 +1,6 @@
 /** A service that has no task during a rollout. */
 
-import { type Finding, isOpen, type Report } from '../../alerts/alert';
+import { type Finding, isOpen, noticeOf, type Report } from '../../alerts/alert';
 import { known } from '../../core/read';
 import { MINUTE } from '../../core/time';
 import { count, lasting, moment } from '../../core/words';
@@ -9,7 +9,7 @@ import { DOWN_AFTER } from '../../service/counts/fullness';
 import { firstGap, runningSpans } from '../../service/counts/task-times';
 import { readFailureLogs } from '../../service/log-commands';
 import type { Current, Look } from '../../service/look';
-import { nextProgress, rolloutReadingOf, working } from '../../service/rollout/progress';
+import { nextProgress, working } from '../../service/rollout/progress';
 import { howItGoes, rolloutFacts } from '../../service/rollout/words';
 import { windowAt, windowsOf } from '../../service/windows';
 import { countFacts, describeService, describeServiceOf, howItEnded, remedy } from '../../service/words';
@@ -27,8 +27,7 @@ export function downAt(downSince: number | undefined, { state, timing, rollout }
 
 /** The `stall` of a rollout, which also follows an open one for as long as no ended deployment does. */
 export function rolloutStall(look: Look): Finding {
-  const { state, observation, clock, rollout } = look;
-  const reading = rolloutReadingOf(look);
+  const { state, observation, clock, rollout, rolloutReading: reading } = look;
   const downSince = rollout?.downSince;
   const service = known(observation.subject);
   const running = service?.revisions.reduce((sum, each) => sum + (each.running ?? 0), 0);
@@ -89,5 +88,5 @@ export function rolloutOutage({ watch, isNew }: Current, look: Look): Finding[] 
       { text: 'See why the old tasks stopped before the new ones ran.', commands: [describeService(watch, look)] },
     ],
   });
-  return [{ alert: ROLLOUT_OUTAGE, watch, severity: 'warning', notice: true, holds: true, blames: [id], report }];
+  return [noticeOf(ROLLOUT_OUTAGE, watch, report)];
 }
