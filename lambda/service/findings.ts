@@ -5,13 +5,13 @@ import { known } from '../core/read';
 import { iso } from '../core/time';
 import { newWatch } from '../core/watch';
 import { moment } from '../core/words';
+import { SCALED_TO_ZERO } from './endings';
 import type { Look } from './look';
 import { deployedId, originOf } from './origin';
 import { currentOf, episodeOf } from './phase';
 import { stopDeployment } from './rollout/words';
 import type { Episode, ServiceState, ServiceWatch } from './state';
 import { wayBack } from './way-back';
-import { SCALED_TO_ZERO } from './words';
 
 export function listFindings(found: readonly Finding[], look: Look): { state: ServiceState; findings: Finding[] } {
   let { state } = look;

@@ -1,12 +1,11 @@
 /** The parts that every report on a service shares: its counts, and what to do about each cause. */
 
-import type { AwsCommand, Fact, Finding, Step } from '../alerts/alert';
+import type { AwsCommand, Fact, Step } from '../alerts/alert';
 import type { Cause } from '../alerts/causes';
 import { CAUSES, type Explanation } from '../alerts/causes';
 import { known } from '../core/read';
-import type { Timing } from '../core/settings/timing';
 import type { Subject } from '../core/subject';
-import { ago, lasting, listFacts, moment, revisionLabels, shortName, some } from '../core/words';
+import { ago, listFacts, moment, revisionLabels, shortName, some } from '../core/words';
 import { imagesText } from './images';
 import type { LoggingRevision } from './log-commands';
 import { readFailureLogs } from './log-commands';
@@ -179,15 +178,4 @@ function lookAtCause({ cause }: Explanation, watch: DeploymentWatch, context: Se
       ? describeTasks(context.state.subject, [lastFailure.task])
       : describeService(watch, context),
   );
-}
-
-/** Zero tasks prove nothing, whatever a signal makes of them. */
-export const SCALED_TO_ZERO = {
-  cleared: 'The desired count is 0, so nothing shows whether the problem is fixed.',
-  clearedHeadline: 'was scaled to zero',
-};
-
-export function becameNormal({ followUpFor }: Timing): Pick<Finding, 'cleared' | 'abandoned'> {
-  const cleared = `The change has lasted for ${lasting(followUpFor)}, so it is taken to be the new normal.`;
-  return { cleared, abandoned: true };
 }

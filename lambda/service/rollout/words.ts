@@ -5,10 +5,11 @@ import { known } from '../../core/read';
 import { lasting, revisionLabels, some } from '../../core/words';
 import { hasTasks } from '../discovery/history';
 import { imagesText } from '../images';
+import type { LoggingRevision } from '../log-commands';
 import type { Look } from '../look';
 import { originOf, originText } from '../origin';
 import type { ServiceContext } from '../state';
-import { nameOf } from '../words';
+import { loggingOf, nameOf } from '../words';
 import type { RolloutReading } from './progress';
 
 export function rolloutFacts(context: ServiceContext, reading?: RolloutReading): Fact[] {
@@ -31,6 +32,15 @@ export function rolloutFacts(context: ServiceContext, reading?: RolloutReading):
     },
     { label: labels.source, text: others.length > 0 ? `${some(others.map(nameOf), 3)}  ${left} running` : 'none' },
   ];
+}
+
+/** Where the revision that does the work logs: during a rollout, the one that is being deployed. */
+export function loggingNow({ current, rollout, observation }: Look): LoggingRevision {
+  if (current && !rollout) return loggingOf(current.watch);
+  return {
+    taskDefinition: known(observation.subject)?.primary?.taskDefinition,
+    logs: known(observation.containers)?.logs,
+  };
 }
 
 /** ECS can only stop a deployment by rolling it back, which needs an earlier revision and no rollback under way. */

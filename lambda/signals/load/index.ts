@@ -7,11 +7,9 @@ import type { WatchRecord } from '../../core/record';
 import type { Look } from '../../service/look';
 import type { DeploymentWatch } from '../../service/state';
 import { countFacts, howItEnded } from '../../service/words';
-import { TASKS_FAILING } from '../failures/alerts';
 import { metricStatistics } from '../metric/query';
-import { WORK_STOPPED } from '../queue/alerts';
+import { WORK_FAILING } from '../queue/alerts';
 import type { Signal, SignalResult, SignalSummary } from '../signal';
-import { TRAFFIC_REGRESSION } from '../traffic/report';
 import { loadSource } from './read';
 import { JUDGED_MINUTES, type LoadRecord, LoadState, loadQuery, pressureIn, type Resource, type Usage } from './rule';
 
@@ -20,7 +18,7 @@ export const RESOURCE_PRESSURE: AlertDefinition = {
   about: 'deployment',
   verdict: 'unproven',
   goingBack: 'never',
-  silencedBy: [TASKS_FAILING, TRAFFIC_REGRESSION, WORK_STOPPED],
+  silencedBy: WORK_FAILING,
   remindEvery: 'by-severity',
   ownCauses: {
     cpu: { remedy: 'Find what the new revision spends its CPU on, or give it more.', goingBack: 'never' },

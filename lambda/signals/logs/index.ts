@@ -5,6 +5,7 @@ import { SECOND_LOOK } from '../../core/cadence';
 import { known, type Read, type ReadFailure } from '../../core/read';
 import { earliest, HOUR, MINUTE, SECOND } from '../../core/time';
 import { count, lasting } from '../../core/words';
+import { endOfUnresolved } from '../../service/endings';
 import type { Look } from '../../service/look';
 import { isInWindow } from '../../service/phase';
 import type { DeploymentWatch, SignalNote } from '../../service/state';
@@ -14,7 +15,7 @@ import type { Signal, SignalResult } from '../signal';
 import { isMoreFrequent, type Kind, merged, recurs } from './kinds';
 import { nextNormal } from './past';
 import { logSource, probeLogs } from './read';
-import { endOfUnfollowed, evidenceOf, LOG_ERRORS, logReport, REFUSED, summarize, toRecord } from './report';
+import { evidenceOf, LOG_ERRORS, logReport, REFUSED, summarize, toRecord } from './report';
 import { silenceOf, WORK_SILENT } from './silence';
 import { type LogReading, LogState } from './state';
 import { whereaboutsOf } from './streams';
@@ -195,11 +196,11 @@ function findingOf(state: LogState, inWindow: boolean, look: Look): Finding {
   const kinds = alerting?.kinds.filter((kind) => !isIgnored(kind, look)) ?? [];
   const quietFor = readAt - (alerting?.quietSince ?? readAt);
   const own = inWindow && quietFor < QUIET_FOR ? recurring(state, look) : [];
-  const endOf = ({ openedAt }: OpenAlert): Partial<Finding> | undefined => {
+  const endOf = (alert: OpenAlert): Partial<Finding> => {
     if (alerting && kinds.length === 0)
       return { cleared: 'The tag watchdog:ignoreErrors names them.', clearedHeadline: 'has its new errors ignored' };
     if (quietFor >= QUIET_FOR) return { cleared: `None of them has been logged for ${lasting(QUIET_FOR)}.` };
-    return endOfUnfollowed(openedAt, look);
+    return endOfUnresolved('logs', alert, look);
   };
   return {
     alert: LOG_ERRORS,

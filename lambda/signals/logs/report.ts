@@ -1,17 +1,14 @@
 /** What is said of new errors: their ids, counts and types, and the command that shows their lines. */
 
-import type { AlertDefinition, AwsCommand, Finding, Report } from '../../alerts/alert';
+import type { AlertDefinition, AwsCommand, Report } from '../../alerts/alert';
 import type { ReadFailure } from '../../core/read';
-import { known } from '../../core/read';
 import type { WatchRecord } from '../../core/record';
 import { iso } from '../../core/time';
 import { count, listFacts, moment, some } from '../../core/words';
 import type { Look } from '../../service/look';
-import { becameNormal, countFacts, howItEnded, SCALED_TO_ZERO } from '../../service/words';
-import { TASKS_FAILING } from '../failures/alerts';
-import { WORK_STOPPED } from '../queue/alerts';
+import { countFacts, howItEnded } from '../../service/words';
+import { WORK_FAILING } from '../queue/alerts';
 import type { Obstacle, SignalSummary } from '../signal';
-import { TRAFFIC_REGRESSION } from '../traffic/report';
 import type { Kind, NewError } from './kinds';
 import type { Readable } from './streams';
 
@@ -20,7 +17,7 @@ export const LOG_ERRORS: AlertDefinition = {
   about: 'subject',
   verdict: 'unproven',
   goingBack: 'offered',
-  silencedBy: [TASKS_FAILING, TRAFFIC_REGRESSION, WORK_STOPPED],
+  silencedBy: WORK_FAILING,
   remindEvery: 'by-severity',
   ownCauses: {
     'new-error': { remedy: 'Read the lines of the first of them.', goingBack: 'offered' },
@@ -116,14 +113,4 @@ export function obstacleIn({ reason, error }: ReadFailure, places: readonly Read
   if (/log class/i.test(error))
     return { why: `${its} is of the Infrequent Access class.`, step: 'Log to a group of the Standard class.' };
   return { why: `${its} could not be read.`, step: 'Run doctor again.' };
-}
-
-/** How an alert about the logs ends while they do not show that its trouble has. */
-export function endOfUnfollowed(
-  openedAt: number,
-  { signalsOff, observation, timing, clock }: Look,
-): Partial<Finding> | undefined {
-  if (signalsOff.includes('logs')) return { cleared: 'Reading its logs has been switched off.', abandoned: true };
-  if (known(observation.subject)?.desired === 0) return SCALED_TO_ZERO;
-  return clock.reached(openedAt + timing.followUpFor) ? becameNormal(timing) : undefined;
 }

@@ -1,16 +1,15 @@
 /** A worker that logged all the time, and has logged nothing since its new tasks started up. */
 
-import { type AlertDefinition, type Finding, type OpenAlert, openAlert, type Report } from '../../alerts/alert';
+import { type AlertDefinition, type Finding, openAlert, type Report } from '../../alerts/alert';
 import { MINUTE } from '../../core/time';
 import { lasting } from '../../core/words';
+import { endOfUnresolved } from '../../service/endings';
 import { readLogs } from '../../service/log-commands';
 import type { Look } from '../../service/look';
 import { countFacts, howItEnded, loggingOf } from '../../service/words';
-import { TASKS_FAILING } from '../failures/alerts';
-import { WORK_STOPPED } from '../queue/alerts';
+import { WORK_FAILING, WORK_STOPPED } from '../queue/alerts';
 import { STALL } from '../stall/alerts';
-import { TRAFFIC_REGRESSION } from '../traffic/report';
-import { endOfUnfollowed, LOG_ERRORS } from './report';
+import { LOG_ERRORS } from './report';
 import type { LogState } from './state';
 
 /** The old revision must have logged in every such stretch of its last hour. */
@@ -21,7 +20,7 @@ export const WORK_SILENT: AlertDefinition = {
   about: 'subject',
   verdict: 'unproven',
   goingBack: 'offered',
-  silencedBy: [TASKS_FAILING, STALL, TRAFFIC_REGRESSION, WORK_STOPPED, LOG_ERRORS],
+  silencedBy: [...WORK_FAILING, STALL, LOG_ERRORS],
   remindEvery: 'by-severity',
   ownCauses: { silent: { remedy: 'Read its last lines, to see what it was about to do.', goingBack: 'offered' } },
   sharesKind: true,
@@ -37,10 +36,8 @@ export function silenceOf({ isSilent, hasLines }: LogState, look: Look): Finding
     ({ hasPassed, hadNoWork }) => hasPassed || hadNoWork,
   );
   const holds = !!current?.inWindow && !!isSilent && !hasLines && !isExplained;
-  const endOf = ({ openedAt }: OpenAlert): Partial<Finding> | undefined => {
-    if (hasLines) return { cleared: 'Its tasks have written to their logs.' };
-    return endOfUnfollowed(openedAt, look);
-  };
+  const end =
+    open && (hasLines ? { cleared: 'Its tasks have written to their logs.' } : endOfUnresolved('logs', open, look));
   const report = (): Report => ({
     headline: 'has logged nothing since its new tasks started up',
     summary: current
@@ -53,5 +50,5 @@ export function silenceOf({ isSilent, hasLines }: LogState, look: Look): Finding
     steps: current ? readLogs(loggingOf(current.watch), { at: current.watch.completedAt }) : [],
   });
   const blames = holds ? [current.watch.id] : [];
-  return { alert: WORK_SILENT, severity: 'warning', holds, blames, ...(open && endOf(open)), report };
+  return { alert: WORK_SILENT, severity: 'warning', holds, blames, ...end, report };
 }

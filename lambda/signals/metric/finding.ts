@@ -1,13 +1,14 @@
 /** The alert of a metric's signal: whether it holds, whom it blames, how it ends and what it says. */
 
-import { type Finding, openAlert } from '../../alerts/alert';
+import { type Finding, type OpenAlert, openAlert } from '../../alerts/alert';
 import { known } from '../../core/read';
 import { MINUTE } from '../../core/time';
 import { count, moment } from '../../core/words';
+import { endOfUnresolved } from '../../service/endings';
 import type { Look } from '../../service/look';
 import { howItGoes, rolloutFacts } from '../../service/rollout/words';
 import { windowsOf } from '../../service/windows';
-import { becameNormal, countFacts, howItEnded, SCALED_TO_ZERO } from '../../service/words';
+import { countFacts, howItEnded } from '../../service/words';
 import { type Comparison, haveRecovered, RECOVERY_MINUTES } from './compare';
 import { figureFacts } from './figures';
 import type { Metric } from './metric';
@@ -18,12 +19,6 @@ import type { MetricState } from './state';
 /** The service has nothing to measure. */
 export function isGone({ parts, locatedFor }: MetricState, { state }: Look): boolean {
   return parts?.length === 0 && locatedFor === (stageOf(state) ?? locatedFor);
-}
-
-/** A change that has lasted this long is how the service is now. */
-export function hasBecomeNormal({ alert, neverNormal = [] }: Metric, { state, timing, clock }: Look): boolean {
-  const open = openAlert(state.alerts, alert);
-  return !!open && !neverNormal.includes(open.cause) && clock.reached(open.openedAt + timing.followUpFor);
 }
 
 /** `alerting` is the index of the part that had the regression before this check. */
@@ -41,14 +36,11 @@ export function findingOf(
   const isIdle = known(look.observation.subject)?.desired === 0;
   const beganInTime = (regression?.from ?? 0) < (windowsOf(look.state).at(-1)?.until ?? Infinity);
   const holds = compared.some(({ regressions }) => regressions.length > 0) && !isIdle && (beganInTime || !!open);
-  const endOf = (): Partial<Finding> => {
-    if (look.signalsOff.includes(name))
-      return { cleared: `The comparison of ${name} has been switched off.`, abandoned: true };
+  const endOf = (unresolved: OpenAlert): Partial<Finding> => {
     if (isGone(state, look)) return { ...metric.whenGone, abandoned: true };
-    if (isIdle) return SCALED_TO_ZERO;
-    if (hasRecovered)
-      return { cleared: `Its ${name} has been back in its normal range for ${RECOVERY_MINUTES} minutes.` };
-    return hasBecomeNormal(metric, look) ? becameNormal(look.timing) : {};
+    return hasRecovered
+      ? { cleared: `Its ${name} has been back in its normal range for ${RECOVERY_MINUTES} minutes.` }
+      : endOfUnresolved(name, unresolved, look, metric.neverNormal);
   };
   return {
     alert,
@@ -59,7 +51,7 @@ export function findingOf(
     part: regression?.index,
     goingBack: regression?.isThin ? 'offered' : undefined,
     isRecovering: readAt !== undefined && badSince === undefined && !(holds && regression?.isThin),
-    ...(open && endOf()),
+    ...(open && endOf(open)),
     report() {
       const found = { regression, ...parts?.[regression?.index ?? 0] };
       const table = figureFacts(metric, found, hasRecovered ? compared[alerting]?.latest : undefined);

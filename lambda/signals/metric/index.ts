@@ -5,6 +5,7 @@ import { SECOND_LOOK } from '../../core/cadence';
 import { known, type Read } from '../../core/read';
 import { earliest, HOUR, MINUTE } from '../../core/time';
 import { capitalized } from '../../core/words';
+import { hasBecomeNormal } from '../../service/endings';
 import type { Look } from '../../service/look';
 import { rolloutPace } from '../../service/rollout/in-progress';
 import type { SignalNote } from '../../service/state';
@@ -12,7 +13,7 @@ import { windowsOf } from '../../service/windows';
 import type { Signal, SignalResult } from '../signal';
 import { COMPLETE_AFTER, type Comparison, compare } from './compare';
 import { type Compared, nextRecorded, summaryOf, timesAsBusy } from './figures';
-import { findingOf, hasBecomeNormal, isGone } from './finding';
+import { findingOf, isGone } from './finding';
 import type { Period } from './measure';
 import type { Metric, MetricReading } from './metric';
 import { probeMetric } from './probe';
@@ -190,7 +191,7 @@ function nextAlerted(
   const began = Math.min(look.alertingSince, (regression?.from ?? Infinity) - MINUTE);
   const from = Math.min(began, alerted.find(({ until }) => until >= began)?.from ?? began);
   const earlier = alerted.filter(({ until }) => until < from);
-  return hasBecomeNormal(metric, look)
+  return hasBecomeNormal(openAlert(look.state.alerts, metric.alert), look, metric.neverNormal)
     ? earlier
     : [...earlier, { from, until: look.clock.now }].slice(-MOST_ALERTS_REMEMBERED);
 }

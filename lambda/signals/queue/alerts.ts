@@ -1,5 +1,6 @@
 import type { AlertDefinition } from '../../alerts/alert';
 import { TASKS_FAILING } from '../failures/alerts';
+import { TRAFFIC_REGRESSION } from '../traffic/report';
 
 export const WORK_STOPPED: AlertDefinition = {
   kind: 'work-stopped',
@@ -17,3 +18,6 @@ export const WORK_STOPPED: AlertDefinition = {
   advice:
     'Go back if the new revision is at fault, and then redrive any dead letters. If the service does not consume this queue, correct the tag watchdog:queues.',
 };
+
+/** The alerts that show a service's work going wrong. Each speaks for a mere suspicion. */
+export const WORK_FAILING: readonly AlertDefinition[] = [TASKS_FAILING, TRAFFIC_REGRESSION, WORK_STOPPED];

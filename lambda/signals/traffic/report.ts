@@ -2,11 +2,11 @@
 
 import type { Report } from '../../alerts/alert';
 import { type AlertDefinition, causeNamed } from '../../alerts/alert';
-import { known } from '../../core/read';
 import { lasting, moment } from '../../core/words';
 import { readLogs } from '../../service/log-commands';
 import type { Look } from '../../service/look';
-import { describeServiceOf, loggingOf } from '../../service/words';
+import { loggingNow } from '../../service/rollout/words';
+import { describeServiceOf } from '../../service/words';
 import { TASKS_FAILING } from '../failures/alerts';
 import type { Found } from '../metric/metric';
 import { type MetricQuery, metricStatistics } from '../metric/query';
@@ -48,15 +48,16 @@ const METRICS: Readonly<Record<string, readonly [name: string, statistic?: strin
 
 export function trafficReport(
   { regression, part: entrance, baseline }: Found<Entrance, Baseline, TrafficFigures>,
-  { state, observation, current, rollout, clock: { now } }: Look,
+  look: Look,
 ): Omit<Report, 'facts'> {
+  const {
+    state,
+    current,
+    clock: { now },
+  } = look;
   const isUnanswered = regression?.details?.includes('unanswered');
   const cause = regression?.cause ?? 'errors';
-  const rollingOut = {
-    taskDefinition: known(observation.subject)?.primary?.taskDefinition,
-    logs: known(observation.containers)?.logs,
-  };
-  const logging = current && !rollout ? loggingOf(current.watch) : rollingOut;
+
   const describe = describeServiceOf(state.subject, current?.watch.deployment.controller ? 'taskSets' : 'deployments');
   const { connect } = entrance ?? {};
   const where = entrance
@@ -83,7 +84,7 @@ export function trafficReport(
     quotes: [],
     steps: [
       { text: causeNamed(TRAFFIC_REGRESSION, cause).remedy, commands: [command ?? describe] },
-      ...(cause === 'no-traffic' ? [] : readLogs(logging, { at: regression?.from ?? now })),
+      ...(cause === 'no-traffic' ? [] : readLogs(loggingNow(look), { at: regression?.from ?? now })),
     ],
   };
 }
