@@ -2,6 +2,9 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 // CDK's template validator costs seconds in each process. `npm run test:long` runs test/lib again with it on.
 process.env.CDK_VALIDATION = 'false';
 
+// The workers inherit this. Nearly all that a scenario allocates dies young, and V8's default collects it too often.
+process.execArgv.push('--max-semi-space-size=64');
+
 /** Finds every test, so `npx jest PATH` runs any of them. scripts/jest/suites.js divides them among the commands. */
 module.exports = {
   roots: ['<rootDir>/test'],

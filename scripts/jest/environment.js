@@ -1,7 +1,16 @@
+const { AsyncLocalStorage } = require('node:async_hooks');
 const { constants, createContext } = require('node:vm');
 const { TestEnvironment } = require('jest-environment-node');
 
 const SHARED_WITH_NODE = ['ArrayBuffer', 'Uint8Array', 'Symbol', 'console'];
+
+/** Jest makes one for each test file and leaves it enabled, and each promise in the worker is then told of them all. */
+const storages = new Set();
+const { run } = AsyncLocalStorage.prototype;
+AsyncLocalStorage.prototype.run = function (...values) {
+  storages.add(this);
+  return run.apply(this, values);
+};
 
 /**
  * Jest's Node environment with an ordinary global object. In Jest's own, every read of a global such as `Math` or
@@ -20,5 +29,11 @@ module.exports = class PlainGlobalsEnvironment extends TestEnvironment {
     this.global = global;
     this.moduleMocker = new this.moduleMocker.constructor(global);
     this.fakeTimersModern = new this.fakeTimersModern.constructor({ config: config.projectConfig, global });
+  }
+
+  async teardown() {
+    for (const storage of storages) storage.disable();
+    storages.clear();
+    await super.teardown();
   }
 };
