@@ -3,9 +3,13 @@ import parse from 'parse-duration';
 /** A length of time as a story tells it: `40s`, `1h30m`, `14d`, or `forever`. */
 export type Duration = `${number}${string}` | 'forever';
 
+/** The model asks for the same few at every step, and parsing is slow. */
+const lengths = new Map<Duration, number>([['forever', Number.POSITIVE_INFINITY]]);
+
 export function millis(duration: Duration): number {
-  const length = duration === 'forever' ? Number.POSITIVE_INFINITY : parse(duration);
+  const length = lengths.get(duration) ?? parse(duration);
   if (length === null) throw new Error(`"${duration}" is not a duration`);
+  lengths.set(duration, length);
   return length;
 }
 

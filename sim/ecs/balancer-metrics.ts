@@ -37,20 +37,27 @@ export function shareArrived({ context }: Account, minute: number): number {
   return Math.min(1, (context.now() - minute - FIRST_SEEN_AFTER) / (COMPLETE_AFTER - FIRST_SEEN_AFTER));
 }
 
+/** Gives each minute of one metric. */
 export function balancerStatistics(
   account: Account,
   name: string,
   { LoadBalancer, TargetGroup, ...others }: Readonly<Record<string, string>>,
-  minute: number,
-): Statistics | undefined {
-  const arrived = shareArrived(account, minute);
+): (minute: number) => Statistics | undefined {
   const exists = Object.keys(others).length === 0 && !(TargetGroup && name === 'HTTPCode_ELB_5XX_Count');
-  if (arrived <= 0 || !exists || !LoadBalancer?.startsWith('app/')) return undefined;
-  const parts = account.allTraffic
-    .filter(({ entrance }) => 'balancer' in entrance && entrance.balancer === LoadBalancer)
-    .flatMap((traffic) => traffic.servedIn(minute))
-    .filter(({ group }) => !TargetGroup || group?.arn.endsWith(`:${TargetGroup}`));
-  if (name === 'TargetResponseTime') return responseTime(parts);
-  const Sum = Math.floor(arrived * total(parts, COUNTS[name] ?? (() => 0)));
-  return Sum > 0 ? { Sum } : undefined;
+  if (!exists || !LoadBalancer?.startsWith('app/')) return () => undefined;
+  const traffics = account.allTraffic.filter(
+    ({ entrance }) => 'balancer' in entrance && entrance.balancer === LoadBalancer,
+  );
+  const groups = new Set<Served['group']>(account.targetGroups.filter(({ arn }) => arn.endsWith(`:${TargetGroup}`)));
+  return (minute) => {
+    const arrived = shareArrived(account, minute);
+    if (arrived <= 0) return undefined;
+    const parts: Served[] = [];
+    for (const traffic of traffics) {
+      for (const part of traffic.servedIn(minute)) if (!TargetGroup || groups.has(part.group)) parts.push(part);
+    }
+    if (name === 'TargetResponseTime') return responseTime(parts);
+    const Sum = Math.floor(arrived * total(parts, COUNTS[name] ?? (() => 0)));
+    return Sum > 0 ? { Sum } : undefined;
+  };
 }

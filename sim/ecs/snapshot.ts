@@ -182,7 +182,8 @@ export function snapshotOf(service: DescribedService): Snapshot {
     })),
     tasks: new Map(
       service.tasks.map((task) => {
-        const described = { ...service.identify(task), ...describeTaskState(task) };
+        // Spreading two objects is several times slower, and this is the model's most frequent step.
+        const described = Object.assign(service.identify(task), describeTaskState(task));
         const { taskArn } = described;
         const expirationDate = date(task.protectedUntil);
         const protection = { taskArn, protectionEnabled: expirationDate !== undefined, expirationDate };

@@ -51,6 +51,8 @@ export class Task {
   readonly id: string;
   readonly createdAt: number;
   readonly containers: Containers;
+  /** Those that have been worked out so far, by container. */
+  readonly runtimeIds: Record<string, string> = {};
   phase: 'pending' | 'running' | 'stopping' | 'stopped' = 'pending';
   health: HealthStatus = 'UNKNOWN';
   /** Counts toward the deployment's success. */
@@ -252,8 +254,9 @@ const LAST_STATUS = { pending: 'PENDING', running: 'RUNNING', stopping: 'DEACTIV
 export const date = (time: number | undefined): Date | undefined => (time === undefined ? undefined : new Date(time));
 
 /** Docker's id of a container: 64 hexadecimal digits, which do not show the task's id. */
-export function runtimeIdOf({ id }: Task, container: string): string {
-  return createHash('sha256').update(`${id}/${container}`).digest('hex');
+export function runtimeIdOf({ id, runtimeIds }: Task, container: string): string {
+  runtimeIds[container] ??= createHash('sha256').update(`${id}/${container}`).digest('hex');
+  return runtimeIds[container];
 }
 
 /** What the tasks of services and of daemons have in common. */
@@ -281,7 +284,9 @@ export function describeTaskState(task: Task, phase: Task['phase'] = task.phase)
       },
       ...task.containers.describe(phase === 'stopped'),
     ].map((container) =>
-      task.startedAt === undefined ? container : { ...container, runtimeId: runtimeIdOf(task, container.name ?? '') },
+      task.startedAt === undefined
+        ? container
+        : Object.assign(container, { runtimeId: runtimeIdOf(task, container.name ?? '') }),
     ),
   };
 }
@@ -297,18 +302,14 @@ const OVERRIDES = {
 function taskEventDetail(task: Task, identity: TaskIdentity, now: number): Record<string, unknown> {
   // A task that ECS finds dead, or cannot start, is deprovisioned with its containers already stopped.
   const isDeprovisioning = task.phase === 'stopping' && !(task.stopped?.drains && task.startedAt !== undefined);
-  const {
-    healthStatus: _,
-    containers = [],
-    ...state
-  } = describeTaskState(task, isDeprovisioning ? 'stopped' : task.phase);
-  return {
-    ...identity,
-    ...state,
-    ...(isDeprovisioning && { lastStatus: 'DEPROVISIONING' }),
-    containers: containers.map(({ healthStatus: _, ...container }) => ({ ...container, taskArn: identity.taskArn })),
+  const state = describeTaskState(task, isDeprovisioning ? 'stopped' : task.phase);
+  for (const container of state.containers ?? [])
+    Object.assign(container, { healthStatus: undefined, taskArn: identity.taskArn });
+  return Object.assign<Record<string, unknown>, TaskIdentity, Sdk.Task, object>({}, identity, state, {
+    healthStatus: undefined,
+    lastStatus: isDeprovisioning ? 'DEPROVISIONING' : state.lastStatus,
     overrides: OVERRIDES,
     updatedAt: new Date(now),
     version: task.version,
-  };
+  });
 }

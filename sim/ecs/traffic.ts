@@ -105,6 +105,8 @@ export class Traffic {
   private readonly changes: Change[] = [];
   private readonly beganAt: number;
   private readonly seed: number;
+  /** Each metric of a minute asks for it anew. It holds until a change or a route is added. */
+  private known = { changesAndRoutes: 0, minutes: new Map<number, readonly Served[]>() };
 
   constructor(
     private readonly context: Context,
@@ -150,15 +152,23 @@ export class Traffic {
   }
 
   /** One entry for each part of the minute between two changes. */
-  servedIn(minute: number): Served[] {
+  servedIn(minute: number): readonly Served[] {
+    const changesAndRoutes = this.changes.length + this.routes.length;
+    if (changesAndRoutes !== this.known.changesAndRoutes) this.known = { changesAndRoutes, minutes: new Map() };
+    const served = this.known.minutes.get(minute) ?? this.partsOf(minute);
+    this.known.minutes.set(minute, served);
+    return served;
+  }
+
+  private partsOf(minute: number): Served[] {
     const end = minute + MINUTE;
     const moments = [this.beganAt];
     for (const { at } of this.routes) moments.push(at);
     for (const { from, until } of this.changes) moments.push(from, until);
     const starts = [minute, ...moments.filter((at) => at > minute && at < end).sort((a, b) => a - b)];
-    return starts.flatMap((from, index) =>
-      from < this.beganAt ? [] : this.serve(minute, from, starts[index + 1] ?? end),
-    );
+    return starts
+      .filter((from) => from >= this.beganAt)
+      .map((from, index, all) => this.serve(minute, from, all[index + 1] ?? end));
   }
 
   private serve(minute: number, from: number, until: number): Served {

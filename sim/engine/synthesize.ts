@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
@@ -11,14 +11,21 @@ const IS_BUILT = basename(__dirname) === 'dist';
 const ROOT = resolve(__dirname, IS_BUILT ? '..' : '../..');
 const APP = join(ROOT, 'dist', 'demo-app.js');
 
+function hashOfBuild(): Hash {
+  const bundles = readdirSync(join(ROOT, 'bundles')).map((name) => join(ROOT, 'bundles', name, 'index.js'));
+  const hash = createHash('sha256');
+  for (const file of [APP, join(ROOT, 'package.json'), ...bundles.filter(existsSync).sort()]) {
+    hash.update(`${file}\0`).update(readFileSync(file)).update('\0');
+  }
+  return hash;
+}
+
+let build: Hash | undefined;
+
 /** The same for as long as the context, the built app, the handlers and CDK's version are. */
 function fingerprint(context: string): string {
-  const bundles = readdirSync(join(ROOT, 'bundles')).map((name) => join(ROOT, 'bundles', name, 'index.js'));
-  const hash = createHash('sha256').update(context);
-  for (const file of [APP, join(ROOT, 'package.json'), ...bundles.filter(existsSync).sort()]) {
-    hash.update(`\0${file}\0`).update(readFileSync(file));
-  }
-  return hash.digest('hex').slice(0, 20);
+  build ??= hashOfBuild();
+  return build.copy().update(context).digest('hex').slice(0, 20);
 }
 
 /**

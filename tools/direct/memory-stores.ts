@@ -5,7 +5,8 @@ import { EMPTY_INBOX, type Inbox } from '../../lambda/core/inbox/inbox';
 import { type LoopState, newLoopState } from '../../lambda/core/loop-state';
 import { type Subject, subjectKey } from '../../lambda/core/subject';
 import type { Runtime } from '../../lambda/loop/runtime';
-import { decodeLoop, encodeLoop } from '../../lambda/store/state-item';
+import { decodeLoop } from '../../lambda/store/state-item';
+import { STATE_SORT_KEY, STATE_VERSION } from '../../lambda/store/table';
 
 export class MemoryStates {
   readonly #loops = new Map<string, LoopState>();
@@ -25,8 +26,11 @@ export class MemoryStates {
   /** Throws for a state that the real store would take for damaged. */
   async save(loop: LoopState): Promise<LoopState | undefined> {
     if (this.#get(loop.state.subject).version !== loop.version) return undefined;
-    const stored = decodeLoop(encodeLoop({ ...loop, version: loop.version + 1 }));
-    this.#loops.set(subjectKey(loop.state.subject), stored);
+    const { version, commits, ...body } = loop;
+    const item = { pk: subjectKey(loop.state.subject), sk: STATE_SORT_KEY, schemaVersion: STATE_VERSION, commits };
+    // The real store also compresses the body, which would take a tenth of a scenario's time.
+    const stored = decodeLoop({ ...item, version: version + 1, body: JSON.stringify(body) });
+    this.#loops.set(item.pk, stored);
     return stored;
   }
 

@@ -27,7 +27,7 @@ export interface DirectOptions extends Pick<PlayOptions, 'seed' | 'assumptions' 
 
 const wirings = new Map<string, Wiring>();
 
-/** Finding an assembly hashes every bundle, so it is done once for each set of settings. */
+/** Reading a template takes longer than a short scenario, so it is done once for each set of settings. */
 async function wiringFor(settings: Playable['settings']): Promise<Wiring> {
   const key = JSON.stringify(settings ?? {});
   const wiring = wirings.get(key) ?? wiringOf(await synthesize(settings), DEFAULT_LOCATION);

@@ -32,22 +32,30 @@ const query = z.strictObject({
 
 type Query = z.infer<typeof query>;
 
-type Namespace = (
-  account: Account,
-  name: string,
-  dimensions: Readonly<Record<string, string>>,
-  minute: number,
-) => Statistics | undefined;
+type Metric = [account: Account, name: string, dimensions: Readonly<Record<string, string>>];
+type Namespace = (...metric: Metric) => (minute: number) => Statistics | undefined;
 
-const containerInsightsStatistics: Namespace = (...metric) => {
-  const samples = containerInsightsSamples(...metric);
-  const Sum = samples.reduce((sum, each) => sum + each, 0);
-  return samples.length > 0 ? { Sum, Maximum: Math.max(...samples) } : undefined;
-};
+const containerInsightsStatistics: Namespace =
+  (...metric) =>
+  (minute) => {
+    const samples = containerInsightsSamples(...metric, minute);
+    const Sum = samples.reduce((sum, each) => sum + each, 0);
+    return samples.length > 0 ? { Sum, Maximum: Math.max(...samples) } : undefined;
+  };
 
 const NAMESPACES = new Map<string, Namespace>([
-  ['AWS/ECS', (...metric) => loadStatistics(...metric) ?? connectStatistics(...metric)],
-  ['AWS/SQS', queueStatistics],
+  [
+    'AWS/ECS',
+    (...metric) =>
+      (minute) =>
+        loadStatistics(...metric, minute) ?? connectStatistics(...metric, minute),
+  ],
+  [
+    'AWS/SQS',
+    (...metric) =>
+      (minute) =>
+        queueStatistics(...metric, minute),
+  ],
   ['ECS/ContainerInsights', containerInsightsStatistics],
   ['AWS/ApplicationELB', balancerStatistics],
 ]);
@@ -57,19 +65,17 @@ function resultOf(account: Account, { Id, MetricStat }: Query, minutes: readonly
   const { Namespace, MetricName, Dimensions } = MetricStat.Metric;
   account.namespacesRead.add(Namespace);
   const dimensions = Object.fromEntries(Dimensions.map(({ Name, Value }) => [Name, Value]));
-  const points = minutes.flatMap((minute) => {
-    const statistics = NAMESPACES.get(Namespace)?.(account, MetricName, dimensions, minute);
-    if (!statistics) return [];
+  const statisticsIn = NAMESPACES.get(Namespace)?.(account, MetricName, dimensions);
+  const [Timestamps, Values]: [Date[], number[]] = [[], []];
+  for (const minute of minutes) {
+    const statistics = statisticsIn?.(minute);
+    if (!statistics) continue;
     const value = statistics[MetricStat.Stat];
     if (value === undefined) throw new Error(`Not modelled. ${MetricStat.Stat} of ${MetricName}`);
-    return { minute, value };
-  });
-  return {
-    Id,
-    Label: MetricName,
-    Timestamps: points.map(({ minute }) => new Date(minute)),
-    Values: points.map(({ value }) => value),
-  };
+    Timestamps.push(new Date(minute));
+    Values.push(value);
+  }
+  return { Id, Label: MetricName, Timestamps, Values };
 }
 
 export const GetMetricData = operation({
@@ -123,7 +129,7 @@ export const GetMetricStatistics = operation({
     const dimensions = Object.fromEntries(input.Dimensions.map(({ Name, Value }) => [Name, Value]));
     const Datapoints = Array.from({ length: Math.ceil(input.EndTime / MINUTE) - first }).flatMap((_, index) => {
       const minute = (first + index) * MINUTE;
-      const found = NAMESPACES.get(input.Namespace)?.(account, input.MetricName, dimensions, minute);
+      const found = NAMESPACES.get(input.Namespace)?.(account, input.MetricName, dimensions)(minute);
       if (!found) return [];
       const plain = Object.fromEntries(input.Statistics.map((name) => [name, found[name]]));
       const ExtendedStatistics = input.ExtendedStatistics.length > 0 && found.p90 ? { p90: found.p90 } : undefined;

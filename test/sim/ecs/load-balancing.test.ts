@@ -11,7 +11,7 @@ test('while a service has no task, the balancer answers every request and the gr
   web.deploy({ ...STOP_FIRST, fates: { pendingFor: '2m' } });
   pass('10m');
   const sums = (name, dimensions) =>
-    [-1, 0, 1, 2].map((minute) => balancerStatistics(account, name, dimensions, start + minute * 60_000)?.Sum);
+    [-1, 0, 1, 2].map((minute) => balancerStatistics(account, name, dimensions)(start + minute * 60_000)?.Sum);
   const byBalancer = { LoadBalancer: home.balancer };
   const byGroup = { ...byBalancer, TargetGroup: home.arn.split(':').at(-1) };
   expect(sums('RequestCount', byGroup)).toEqual([900, undefined, undefined, 900]);

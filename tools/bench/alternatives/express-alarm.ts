@@ -70,7 +70,7 @@ export class ExpressAlarm extends Alternative {
   private failingShare(groups: readonly TargetGroup[], minute: number): number | undefined {
     const countOf = (name: string, { arn, balancer }: TargetGroup): number => {
       const dimensions = { LoadBalancer: balancer, TargetGroup: arn.slice(arn.lastIndexOf(':') + 1) };
-      return balancerStatistics(this.account, name, dimensions, minute)?.Sum ?? 0;
+      return balancerStatistics(this.account, name, dimensions)(minute)?.Sum ?? 0;
     };
     const total = (name: string): number => sum(groups.map((group) => countOf(name, group)));
     const requests = total('RequestCount');
