@@ -86,8 +86,7 @@ export async function readRemains(table: Table, subject: Subject, damaged: Item,
     });
   const sequenceOf = ({ sequence }: Item): number => (Number.isSafeInteger(sequence) ? Number(sequence) : 0);
 
-  const watchItems = await under('watch#');
-  const records = watchItems.flatMap((item) => ifValid(WatchRecord, item) ?? []);
+  const records = (await under('watch#')).flatMap((item) => ifValid(WatchRecord, item) ?? []);
   const wanted = records.filter(({ outcome }, index) => !outcome || index >= records.length - NEWEST_TIMELINES);
   const watchIds = [undefined, ...wanted.map(({ watchId }) => watchId)];
   const entryItems = (await Promise.all(watchIds.map((id) => under(timelinePrefix(id))))).flat();
@@ -98,6 +97,5 @@ export async function readRemains(table: Table, subject: Subject, damaged: Item,
     entries: entryItems
       .sort((a, b) => sequenceOf(a) - sequenceOf(b))
       .flatMap((item) => ifValid(TimelineEntry, item) ?? []),
-    sequence: [...watchItems, ...entryItems].reduce((highest, item) => Math.max(highest, sequenceOf(item)), 0),
   };
 }

@@ -1,6 +1,6 @@
 /**
- * What a watch's record tells of its deployment. What it does not hold is left unknown, for the next check to read.
- * Discovery cannot open the watch again: ECS has no record of a task set's deployment, an episode or a deleted service.
+ * Rebuilds watches and a subject's memory from their records. What a record lacks is left for the next check to read.
+ * Discovery cannot reopen a watch instead: ECS has no record of a task set's deployment, an episode or a deleted service.
  */
 
 import { type AlertState, blameFor, openAlert } from '../alerts/alert';
@@ -31,7 +31,7 @@ function deploymentArnOf({ watchId }: WatchRecord): string | undefined {
   return watchId.startsWith('arn:') ? watchId : undefined;
 }
 
-/** Every recorded deployment has been dealt with, and whatever ended after the newest is news. */
+/** Each recorded deployment has had its watch. Any that ended after the newest still needs one. */
 function seenIn(records: readonly WatchRecord[], now: number): SeenDeployments {
   const seen = records
     .filter(({ deploymentId, followUpOf }) => deploymentId !== undefined && !followUpOf)
@@ -50,7 +50,7 @@ function revisionOf({ id, revisionArn, taskDefinition }: RevisionRecord): Watche
   return { id, arn: revisionArn, taskDefinition };
 }
 
-/** What ECS says alike of a service's deployment and a daemon's. */
+/** The fields that a service's deployment and a daemon's have in common. */
 function endOf(record: WatchRecord): Omit<Rollout, 'arn' | 'status' | 'targetArn' | 'sourceArns'> {
   const { result, startedAt, completedAt, monitors, statusReason } = record;
   return {
@@ -135,14 +135,14 @@ function pastRevisionsIn(records: readonly WatchRecord[]): PastRevision[] {
   });
 }
 
-/** The watch is of a deployment that had not ended. */
-function isBeforeTheEnd(record: WatchRecord): boolean {
+/** Whether the record is of a rollout in progress, not of a deployment that ended. */
+function isOfRollout(record: WatchRecord): boolean {
   return !!record.stuck || isRolloutEpisode(record);
 }
 
-/** What was held against a deployment that has no record yet. An alert that blames none is never critical. */
+/** The blame that a deployment earned during its rollout, before it had a record. A critical alert always blames one. */
 function windowsIn(records: readonly WatchRecord[], entries: readonly TimelineEntry[]): Window[] {
-  const episodes = records.slice(records.findLastIndex(({ result }) => result) + 1).filter(isBeforeTheEnd);
+  const episodes = records.slice(records.findLastIndex(({ result }) => result) + 1).filter(isOfRollout);
   return episodes.flatMap(({ watchId, deploymentId, startedAt, completedAt }) => {
     const alerts = entries
       .filter((each) => each.watchId === watchId && each.severity === 'critical')
@@ -161,7 +161,7 @@ function rebuildServiceMemory(
   entries: readonly TimelineEntry[],
   now: number,
 ): ServiceMemory {
-  const records = all.filter((each) => !isBeforeTheEnd(each)).map((each) => (each.outcome ? withVerdict(each) : each));
+  const records = all.filter((each) => !isOfRollout(each)).map((each) => (each.outcome ? withVerdict(each) : each));
   const last = records.findLast(({ result }) => result);
   const closed =
     last?.outcome &&

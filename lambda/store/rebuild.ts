@@ -1,4 +1,7 @@
-/** Makes a loop that can run from what is left of a damaged one. The audit trail has the open watches and the ids of their alerts, and the next check reads the rest again. */
+/**
+ * Rebuilds a damaged state item. The audit trail has the open watches and the ids of their alerts, and the next check reads
+ * the rest again.
+ */
 
 import { type AlertState, type OpenAlert, SEVERITIES, type Severity, topicOf } from '../alerts/alert';
 import { BLIND } from '../alerts/blind';
@@ -21,7 +24,7 @@ function severityOf({ severity }: TimelineEntry): Severity {
   return SEVERITIES.find((each) => each === severity) ?? 'critical';
 }
 
-/** `entries` are of one kind, oldest first. A notice looks like an open alert in them, so only the record can tell. */
+/** `entries` are of one kind, oldest first. They show a notice as an alert that never ended, so pass only a kind that is open. */
 function openAlertOf(
   entries: readonly TimelineEntry[],
   record: WatchRecord | undefined,
@@ -56,22 +59,18 @@ function rebuildAlerts(records: readonly WatchRecord[], timeline: readonly Timel
         // An alert can have begun on an earlier watch's timeline.
         const isOwn = ({ watchId }: TimelineEntry): boolean =>
           alertOfKind(kind)?.about !== 'deployment' || watchId === record.watchId;
-        return openAlertOf(
-          entries.filter((entry) => entry.kind === kind && isOwn(entry)),
-          record,
-          record.team,
-        );
+        const own = entries.filter((entry) => entry.kind === kind && isOwn(entry));
+        return openAlertOf(own, record, record.team);
       }),
     );
-  const blind = openAlertOf(
-    entries.filter(({ kind }) => kind === BLIND.kind),
-    undefined,
-    records.at(-1)?.team,
-  );
+  // No record lists `blind`.
+  const ofBlind = entries.filter(({ kind }) => kind === BLIND.kind);
+  const blind = openAlertOf(ofBlind, undefined, records.at(-1)?.team);
   const ends = entries.filter(isEnd).map(({ kind, at }) => [kind, Date.parse(at)]);
   return { open: [...listed, ...blind], endedAt: Object.fromEntries(ends) };
 }
 
+/** What is left of a subject whose state item is damaged. */
 export interface Remains {
   readonly subject: Subject;
   /** These four are the parts of the damaged item that are still sound. */
@@ -79,14 +78,10 @@ export interface Remains {
   readonly state?: SubjectState;
   readonly triggers: readonly Trigger[];
   readonly outbox?: Outbox;
-  /** These three are from the audit trail. `sequence` is the highest in it. */
+  /** These two are from the audit trail. */
   readonly records: readonly WatchRecord[];
   readonly entries: readonly TimelineEntry[];
-  readonly sequence: number;
 }
-
-/** Clears the numbers that a lost outbox had used and the audit trail does not show yet. */
-const SEQUENCE_GAP = 10_000;
 
 /** No execution has this id, so whichever one was running ends and the sweep starts another. */
 const UNKNOWN_OWNER = 'unknown';
@@ -106,6 +101,7 @@ function stateFromAudit(remains: Remains, now: number): SubjectState {
   const { subject } = remains;
   const { records, entries } = wholeTrail(remains);
   const alerts = rebuildAlerts(records, entries);
+
   return {
     ...newState(subject),
     watches: records.flatMap((record, index) => (record.outcome ? [] : rebuildWatch(subject, record, index + 1))),
@@ -132,7 +128,8 @@ export function rebuildLoop(remains: Remains, fault: string, now: number): Omit<
     triggers: isInEcs ? [...remains.triggers, { receivedAt: now }] : [],
   };
   const outbox = remains.outbox ?? EMPTY_OUTBOX;
-  const sequence = Math.max(outbox.sequence, remains.sequence + SEQUENCE_GAP);
+  // The audit trail refuses a lower number than it has seen, and the time is above any that a lost outbox had used.
+  const sequence = Math.max(outbox.sequence, Math.floor(now));
   return {
     owner: remains.owner ?? UNKNOWN_OWNER,
     // Overdue from the start, so the sweep restarts it unless its owner checks first.

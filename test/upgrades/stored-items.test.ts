@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { bodyOf } from '../../lambda/store/table';
 import { FUNCTION_ENDPOINT } from '../../sim/engine/resource-types';
 import { stalledAccount, UPGRADE_AT } from './stage';
 
@@ -24,7 +25,6 @@ function readFixture(version, ids) {
   };
 }
 
-const bodyOf = ({ body }) => JSON.parse(typeof body === 'string' ? body : gunzipSync(body).toString());
 const ofType = (items, wanted) => items.filter(({ type }) => type === wanted);
 const labelOf = ({ alertId, state }) => `${alertId} ${state}`;
 const owedToSns = (item) =>

@@ -90,11 +90,26 @@ function withNewer(late: LateFailures, sources: readonly (readonly TalliedFailur
   };
 }
 
+/** A rebuilt state has the alert and not the failures that opened it, whose pauses say how long it must stay quiet. */
+function behindOpenAlert(
+  sources: readonly (readonly TalliedFailure[])[],
+  watch: DeploymentWatch,
+  { state, timing }: Look,
+): LateFailures | undefined {
+  const openedAt = openAlert(state.alerts, TASKS_FAILING)?.openedAt ?? -Infinity;
+  const untold = { ...state, alerts: { ...state.alerts, open: [] } };
+  const failures = sources
+    .map((all) => failuresThatAlert(within(all, openedAt, Infinity), watch, untold, timing))
+    .find(Boolean);
+  return failures && lateFailuresOf(failures, watch.id);
+}
+
 export function nextLateFailures(
   { late, readAt = 0, lastAlertedAt }: FailureState,
   { watch, view }: Current,
-  { state, observation, timing }: Look,
+  look: Look,
 ): LateFailures | undefined {
+  const { state, observation, timing } = look;
   // The service's own list has what checks read too, and the inbox's has the true count under a flood.
   const reported = reportedFailures(
     known(observation.stops),
@@ -107,7 +122,8 @@ export function nextLateFailures(
     // Old failures do not open an alert when a scale-in lowers the number that they must add up to.
     .filter((failures) => (failures.at(-1)?.at ?? -Infinity) > readAt - FAILURE_WINDOW)
     .sort((a, b) => totalOf(b) - totalOf(a));
-  const open = late && withNewer({ ...late, ...(alerting && { watchId: watch.id }) }, sources);
+  const earlier = late ?? behindOpenAlert(sources, watch, look);
+  const open = earlier && withNewer({ ...earlier, ...(alerting && { watchId: watch.id }) }, sources);
   const next = isOpen(state.alerts, TASKS_FAILING) ? open : alerting && lateFailuresOf(alerting, watch.id);
   if (!next || phaseOf(watch) !== 'following' || view.displaced) return next;
   return { ...next, longestPause: Math.max(next.longestPause, pauseBefore(next, watch, lastAlertedAt)) };

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { clusterRules } from '../../../lambda/cluster/rules';
+import { NO_STOPS, tallyFailure } from '../../../lambda/core/inbox/stop-counts';
 import { judge } from '../../../lambda/core/judge';
 import { DEFAULT_TIMING } from '../../../lambda/core/settings/timing';
 import { iso, MINUTE } from '../../../lambda/core/time';
@@ -12,19 +13,35 @@ import { histories, judgeOnce, play } from '../service/random-checks';
 function rebuilt(subject, effects, now, extra = {}) {
   const records = [...new Map(effects.flatMap(({ record }) => (record ? [[record.watchId, record]] : []))).values()];
   const entries = effects.flatMap(({ entry }) => entry ?? []);
-  const remains = { subject, triggers: [], records, entries, sequence: effects.length, ...extra };
+  const remains = { subject, triggers: [], records, entries, ...extra };
   return decodeLoop(encodeLoop({ ...rebuildLoop(remains, 'a fault', now), version: 1 }));
+}
+
+/** Adds to each check what the inbox, which outlasts a damaged state, has been told of the crashes so far. */
+function withInbox(checks) {
+  let tallies = [];
+  return checks.map((check) => {
+    for (const { id, revisionId } of check.observation.tasks?.value?.filter(({ stop }) => stop) ?? [])
+      tallies = tallyFailure(
+        tallies,
+        { revisionId, clean: false },
+        { task: id, at: Math.floor(check.now), cause: 'crash', quotes: [] },
+      );
+    return { ...check, observation: { ...check.observation, stops: { ok: true, value: { ...NO_STOPS, tallies } } } };
+  });
 }
 
 const idsOf = (alerts) => alerts.map(({ id }) => id).sort();
 
 describe('a service whose state is lost before any check', () => {
   const cases = fc.sample(histories, { seed: 7, numRuns: 60 }).flatMap((history) =>
-    play(history).flatMap((check, index, checks) => {
+    withInbox(play(history)).flatMap((check, index, checks) => {
       const past = checks.slice(0, index).flatMap(({ effects }) => effects);
       if (check.before.watches.length === 0) return [];
       const loop = rebuilt(check.before.subject, past, check.now);
-      return [{ check, past, loop, judged: judgeOnce(loop.state, check.observation, check.now) }];
+      return [
+        { check, past, loop, rest: checks.slice(index), judged: judgeOnce(loop.state, check.observation, check.now) },
+      ];
     }),
   );
 
@@ -40,13 +57,30 @@ describe('a service whose state is lost before any check', () => {
     }
   });
 
-  test('resolves no alert and closes no watch that the lost state would have kept open', () => {
-    const endedIn = ({ messages }) => messages.flatMap(({ state, alertId }) => (state === 'resolved' ? alertId : []));
-    expect(cases.filter(({ judged }) => endedIn(judged).length > 0).length).toBeGreaterThan(4);
-    for (const { check, judged } of cases) {
-      expect(endedIn(check)).toEqual(expect.arrayContaining(endedIn(judged)));
-      if (judged.record?.outcome) expect(check.record?.outcome).toBe(judged.record.outcome);
+  test('resolves no alert and closes no watch before the lost state would have', () => {
+    const resolvedIn = ({ messages }) =>
+      messages.flatMap(({ state, alertId }) => (state === 'resolved' ? alertId : []));
+    const [early, resolved] = [[], new Set()];
+    // Each case plays the rest of its history, and neighbouring cases are much alike.
+    for (const { loop, rest } of cases.filter((_, index) => index % 3 === 0)) {
+      const carried = idsOf(loop.state.alerts.open);
+      let { state } = loop;
+      for (const intact of rest) {
+        if (!state.alerts.open.some(({ id }) => carried.includes(id))) break;
+        const judged = judgeOnce(state, intact.observation, intact.now);
+        const ended = state.alerts.open.filter(({ id }) => carried.includes(id) && resolvedIn(judged).includes(id));
+        for (const { kind } of ended) resolved.add(kind);
+        early.push(...idsOf(ended).filter((id) => idsOf(intact.state.alerts.open).includes(id)));
+        state = judged.state;
+      }
     }
+
+    expect(early).toEqual([]);
+    expect([...resolved]).toEqual(
+      expect.arrayContaining(['stall', 'tasks-failing', 'alarm-in-gap', 'cleanup-stall', 'blind']),
+    );
+    for (const { check, judged } of cases)
+      if (judged.record?.outcome) expect(check.record?.outcome).toBe(judged.record.outcome);
   });
 
   test('repeats no notice', () => {
@@ -120,7 +154,7 @@ test('what waits in a sound outbox counts as newer than the audit trail, and sta
   expect(loop.state.watches).toEqual([]);
   expect(loop.outbox.items).toMatchObject([
     outbox.items[0],
-    { sequence: 50_001, effect: { entry: { entry: 'repaired' } } },
+    { sequence: NOW + 1, effect: { entry: { entry: 'repaired' } } },
   ]);
 });
 

@@ -65,7 +65,7 @@ describe.each(['kept', 'rebuilt before each look'])('a closed watch whose state 
     const latest = [...new Map(records.map((record) => [record.watchId, record])).values()];
     const state = fate === 'kept' ? watch.state : undefined;
     const outbox = { sequence: 0, items: [] };
-    const remains = { subject, state, outbox, triggers: [], records: latest, entries, sequence: 0 };
+    const remains = { subject, state, outbox, triggers: [], records: latest, entries };
     const loop = decodeLoop(encodeLoop({ ...rebuildLoop(remains, 'a fault', at(minutes)), version: 1 }));
     watch.state = { ...loop.state, triggers: [] } as never;
   }

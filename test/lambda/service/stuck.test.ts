@@ -106,7 +106,7 @@ test('a rebuilt state keeps the alert, and does not take the deployment for an e
   const records = of('record').map(({ record }) => record);
   const entries = of('timeline').map(({ entry }) => entry);
   const outbox = { sequence: 0, items: [] };
-  const remains = { subject: SUBJECT, triggers: [], outbox, records, entries, sequence: 0 };
+  const remains = { subject: SUBJECT, triggers: [], outbox, records, entries };
   const rebuilt = rebuildLoop(remains, 'a fault', at(31)).state;
   expect(faultIn(STATE_OF.service, rebuilt)).toBeUndefined();
   expect(rebuilt.memory).toMatchObject({ seen: [], accountedId: undefined });
