@@ -4,8 +4,9 @@ import { randomUUID } from 'node:crypto';
 import { SecretsProvider } from '@aws-lambda-powertools/parameters/secrets';
 import { PublishCommand, SNSClient } from '@aws-sdk/client-sns';
 import { ChangeMessageVisibilityCommand, DeleteMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
-import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
+import type { SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import { CLIENT_CONFIG } from '../aws/call';
+import { groupBy } from '../core/group-by';
 import { ENV, METRIC } from '../core/names';
 import { SECOND } from '../core/time';
 import { ownItems } from '../loop/clients';
@@ -17,7 +18,7 @@ import { takeGroup } from '../receivers/queue/group';
 import type { QueuePorts } from '../receivers/queue/group-store';
 import type { QueuedReceiver } from '../receivers/receiver';
 import { type Addresses, DEFAULT_ROUTE } from '../receivers/routes';
-import { readAddresses, type SecretSource } from '../receivers/secret/addresses';
+import { readAddresses } from '../receivers/secret/read';
 import { publish, publishInput } from '../receivers/sns';
 import { AuditChannel } from '../store/audit';
 import { openTable } from '../store/table';
@@ -27,32 +28,28 @@ const sns = new SNSClient(CLIENT_CONFIG);
 const table = openTable(required(ENV.table), CLIENT_CONFIG);
 const items = ownItems(table);
 const { retention } = runtimeSettings();
-
-/** Secrets Manager answers only for secrets of the Region that is called. A name has no colon. */
-function secretSource(id: string): SecretSource {
-  const home = site();
-  const [, , , region = home.region, account = home.account] = id.split(':');
-  const provider = new SecretsProvider({ clientConfig: { ...CLIENT_CONFIG, region } });
-  const read: SecretSource = (forceFetch) => provider.get<string>(id, { maxAge: 60, forceFetch });
-  return Object.assign(read, { owner: account === home.account ? undefined : account });
-}
+const home = site();
 
 /** The construct sets a receiver's variable only where that receiver is configured. */
 const receivers = QUEUED_RECEIVERS.filter(({ variable }) => process.env[variable]);
-const secrets = new Map<string, SecretSource>();
+/** One for each receiver, which caches its secret. */
+const providers = new Map<string, SecretsProvider>();
 
-async function addresses({ variable, secret: kind }: QueuedReceiver, fresh: boolean): Promise<Addresses> {
+async function addresses({ variable, secret: kind }: QueuedReceiver, forceFetch: boolean): Promise<Addresses> {
   const value = required(variable);
   if (!kind) return new Map([[DEFAULT_ROUTE, value]]);
-  const source = secrets.get(variable) ?? secretSource(value);
-  secrets.set(variable, source);
-  return readAddresses(source, fresh, kind);
+  // Secrets Manager answers only for secrets of the Region that is called. A name has no colon.
+  const [, , , region = home.region, account = home.account] = value.split(':');
+  const provider = providers.get(variable) ?? new SecretsProvider({ clientConfig: { ...CLIENT_CONFIG, region } });
+  providers.set(variable, provider);
+  const owner = account === home.account ? undefined : account;
+  return readAddresses(provider.get<string>(value, { maxAge: 60, forceFetch }), kind, owner);
 }
 
 const aws: QueuePorts['aws'] = { publish: (input) => sns.send(new PublishCommand(input)) };
 
 const ports: QueuePorts = {
-  site: site(),
+  site: home,
   aws,
   addresses,
   enqueue: (group, envelope) => sendEnvelope(sqs, required(ENV.chatQueue), group, envelope),
@@ -62,7 +59,7 @@ const ports: QueuePorts = {
   save: (key, value, expiresAt) => items.save(key, value, expiresAt),
   record: ({ id, subject, entry }) => new AuditChannel(table, subject, retention).addEntry(entry, id),
   async publish(notification) {
-    const answer = await publish(aws, { TopicArn: required(ENV.topic), ...publishInput(notification, site()) });
+    const answer = await publish(aws, { TopicArn: required(ENV.topic), ...publishInput(notification, home) });
     if (answer.outcome !== 'delivered') throw new Error(answer.reason);
   },
   countUndelivered: (amount) => measure(METRIC.undelivered, amount),
@@ -70,23 +67,24 @@ const ports: QueuePorts = {
   reportedAt: new Map(),
 };
 
-type Message = QueueMessage & { readonly receiptHandle: string };
+function messageOf({ messageId, receiptHandle, body, attributes }: SQSRecord): QueueMessage {
+  const receivedBefore = Number(attributes.ApproximateReceiveCount) > 1;
+  return { messageId, receiptHandle, body, sentAt: Number(attributes.SentTimestamp), receivedBefore };
+}
 
-/** Takes a batch from the queue. A batch can mix message groups, and none may wait for another. */
-async function deliver({ Records }: SQSEvent): Promise<SQSBatchResponse> {
-  const groups = new Map<string, Message[]>();
-  for (const { messageId, body, receiptHandle, attributes } of Records) {
-    const { MessageGroupId: group = '', SentTimestamp, ApproximateReceiveCount } = attributes;
-    const receivedBefore = Number(ApproximateReceiveCount) > 1;
-    const message = { messageId, body, receiptHandle, sentAt: Number(SentTimestamp), receivedBefore };
-    groups.set(group, [...(groups.get(group) ?? []), message]);
-  }
-  const kept = await Promise.all([...groups].map(([group, batch]) => deliverGroup(group, batch, groups.size > 1)));
-  return { batchItemFailures: kept.flat().map((itemIdentifier) => ({ itemIdentifier })) };
+/** A batch can mix message groups, and none may wait for another. */
+export function handler({ Records }: SQSEvent): Promise<SQSBatchResponse> {
+  return instrumented(async () => {
+    const groups = [...groupBy(Records, ({ attributes }) => attributes.MessageGroupId ?? '')];
+    const kept = await Promise.all(
+      groups.map(([group, records]) => deliverGroup(group, records.map(messageOf), groups.length > 1)),
+    );
+    return { batchItemFailures: kept.flat().map((itemIdentifier) => ({ itemIdentifier })) };
+  });
 }
 
 /** Gives the ids of the messages that stay on the queue. It does not throw, or the other groups would be repeated. */
-async function deliverGroup(group: string, messages: readonly Message[], isMixed: boolean): Promise<string[]> {
+async function deliverGroup(group: string, messages: readonly QueueMessage[], isMixed: boolean): Promise<string[]> {
   const QueueUrl = required(ENV.chatQueue);
   let kept = messages.map(({ messageId }) => messageId);
   try {
@@ -98,14 +96,10 @@ async function deliverGroup(group: string, messages: readonly Message[], isMixed
       await sqs.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle: receiptHandle }));
     const VisibilityTimeout = Math.max(0, Math.ceil(rest.delay / SECOND));
     // Last first: the group stays blocked until its first message shows, so nothing can overtake.
-    for (const { receiptHandle } of [...rest.messages].reverse())
+    for (const { receiptHandle } of rest.messages.toReversed())
       await sqs.send(new ChangeMessageVisibilityCommand({ QueueUrl, ReceiptHandle: receiptHandle, VisibilityTimeout }));
   } catch (error) {
     logger.warn("What is left of a group comes again after the queue's visibility timeout", { group, error });
   }
   return kept;
-}
-
-export function handler(event: SQSEvent): Promise<SQSBatchResponse> {
-  return instrumented(() => deliver(event));
 }

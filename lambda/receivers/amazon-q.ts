@@ -21,14 +21,14 @@ function unmentioned(text: string): string {
   return text.replaceAll('@', '@\u200b');
 }
 
-/** Markup needs a pair of marks, each next to the text that it marks. */
+/** A zero-width space on each side of `*`, `~`, `_` or a backtick keeps it from formatting the text beside it. */
 function literal(text: string, most: number): string {
   return fitted(unmentioned(escaped(plain(text))).replace(/[*~`]|\b_|_\b/g, '\u200b$&\u200b'), most);
 }
 
 function alertContent(message: AlertMessage, site: Site): Omit<CustomNotification['content'], 'textType'> {
   const { summary, facts, cause, quotes, steps, advice, tagNotes } = bodyOf(message, site);
-  // In a quoted word, empty quotes part a mention without changing what the shell reads.
+  // Empty quotes break up a mention in a quoted word, and the shell drops them.
   const commands = steps.flatMap((step) => step.commands).map((command) => command.replaceAll('@', "@''"));
 
   const paragraphs = [

@@ -12,8 +12,8 @@ import type { Site } from './format/presentation';
 import type { Enqueue } from './queue/envelope';
 import type { AwsCalls, DirectReceiver } from './receiver';
 
-/** A message that the channel accepted is still owed to it if the least severity has risen since. */
-function owed(receiver: ReceiverRule, message: AlertMessage): AlertMessage {
+/** A message in the outbox is still sent if the receiver's least severity was raised after the message was added. */
+function messageFor(receiver: ReceiverRule, message: AlertMessage): AlertMessage {
   return addressedTo(receiver, message) ?? message;
 }
 
@@ -31,7 +31,7 @@ export function directChannel(
   const { name, isRemote, renderMilestone } = receiver;
   const payloadsOf = (effect: Effect): unknown[] => {
     if (effect.type === 'message')
-      return forEachTeam(owed(receiver, effect.message)).map((message) => receiver.render(message, site, now()));
+      return forEachTeam(messageFor(receiver, effect.message)).map((message) => receiver.render(message, site, now()));
     return effect.type === 'milestone' && renderMilestone ? [renderMilestone(effect, site)] : [];
   };
   return {
@@ -63,7 +63,7 @@ export function queuedChannel(receiver: ReceiverRule, enqueue: Enqueue): Channel
       addressedTo(receiver, effect.message) !== undefined &&
       asJointEnd(name, effect.message) !== undefined,
     async deliver(effect: Effect): Promise<Answer> {
-      const message = effect.type === 'message' && asJointEnd(name, owed(receiver, effect.message));
+      const message = effect.type === 'message' && asJointEnd(name, messageFor(receiver, effect.message));
       if (!message) return DELIVERED;
       await enqueue(name, { id: messageId(message), since: message.at, team: message.team, message });
       return DELIVERED;

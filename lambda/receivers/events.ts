@@ -44,7 +44,7 @@ function alertEvent(message: AlertMessage, site: Site): BusEvent {
   return busEvent('Alert', detail, site);
 }
 
-/** It has none of the fields by which a rule picks alerts or watches, such as `state`, `severity` and `subject`. */
+/** The event has none of the fields by which a rule picks alerts or watches, such as `state`, `severity` and `subject`. */
 export function ownAlarmEvent(change: OwnAlarm, site: Site): BusEvent {
   const { eventId, alarm, alarmName, firing, at } = change;
   const notice = noticeOf(change, site);
@@ -52,7 +52,7 @@ export function ownAlarmEvent(change: OwnAlarm, site: Site): BusEvent {
   return busEvent('Watchdog Alarm', detail, site);
 }
 
-/** It has no `result` and no `outcome`, so a rule that releases a pipeline on those cannot match it. */
+/** Leaves out `result` and `outcome`, so that a rule that releases a pipeline on those cannot match this event. */
 function verdictOf(record: WatchRecord): Partial<WatchRecord> {
   const { watchId, subjectType, cluster, subject, deploymentId, target, completedAt, team, verdict, verdictReason } =
     record;

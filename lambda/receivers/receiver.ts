@@ -33,10 +33,10 @@ interface Receiver extends Pick<ReceiverRule, 'name' | 'joinsEnds' | 'takesAband
 /** An AWS service with one address and no rate to keep under. Check sends to it from the outbox. */
 export interface DirectReceiver<Payload = unknown> extends Receiver, Pick<Channel, 'isRemote'> {
   readonly type: 'direct';
-  /** Gives nothing where it is not to be sent to. */
+  /** Undefined if this stack must not send to the receiver. */
   address(environment: Readonly<Record<string, string | undefined>>, site: Site): string | undefined;
   render(message: AlertMessage, site: Site, now: number): Payload;
-  /** Present if it is also told when a watch opens, reaches its target and closes. */
+  /** Present if the receiver is also told when a watch opens, reaches its target and closes. */
   renderMilestone?(effect: Extract<Effect, { type: 'milestone' }>, site: Site): Payload;
   /** Makes one attempt. An error that it throws counts as `retry`. */
   send(payload: Payload, address: string, aws: AwsCalls): Promise<Answer>;
@@ -45,7 +45,7 @@ export interface DirectReceiver<Payload = unknown> extends Receiver, Pick<Channe
 /** A place where people read. Its alerts wait on the queue, and Deliver sends them. */
 export interface QueuedReceiver<Payload = unknown> extends Receiver {
   readonly type: 'queued';
-  /** Its name in a sentence. */
+  /** The receiver's name in a sentence. */
   readonly label: string;
   /** Deliver's environment variable that names its secret or, if it has none, holds its one address. */
   readonly variable: string;
@@ -57,7 +57,7 @@ export interface QueuedReceiver<Payload = unknown> extends Receiver {
   /** An alert opens an incident, which only the address that opened it can resolve. */
   readonly opensIncidents?: true;
   render(message: AlertMessage, site: Site): Payload;
-  /** Without this, it is not sent the watchdog's own alarms. */
+  /** Without this, the receiver does not get the watchdog's own alarms. */
   renderAlarm?(alarm: OwnAlarm, site: Site): Payload;
   /** Without this, every alert is sent singly, even in a storm. */
   readonly digest?: {
@@ -70,7 +70,7 @@ export interface QueuedReceiver<Payload = unknown> extends Receiver {
   send(payload: Payload, address: string, aws: Pick<AwsCalls, 'publish'>): Promise<Answer>;
 }
 
-/** Carries the answer `retry` out of a step that has nothing else to return. */
+/** The answer `retry` as an exception. */
 export class RetryError extends Error {
   override readonly name = 'RetryError';
   readonly answer: Retry;
@@ -87,7 +87,7 @@ export interface Quota {
   readonly within: number;
 }
 
-/** `wrong` finishes a sentence about a key, such as "is not an https URL". It never quotes the value. */
+/** `wrong` finishes a sentence about a key of the secret, such as "is not an https URL". It never quotes the value. */
 export type AddressReading = { readonly address: string } | { readonly wrong: string };
 
 /** What counts as an address in a receiver's secret. */

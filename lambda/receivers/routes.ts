@@ -22,7 +22,7 @@ export interface Addresses extends ReadonlyMap<string, string> {
 export const Route = z.object({ name: text, addressId: maybeText });
 export type Route = z.infer<typeof Route>;
 
-/** That a team's alert went by a route. */
+/** The route that a team's alert was sent on. */
 export const ToldRoute = z.object({ team: maybeText, route: Route });
 type ToldRoute = z.infer<typeof ToldRoute>;
 
@@ -48,14 +48,14 @@ export function addressOf(route: Route, addresses: Addresses): string | undefine
   return originalAddress(route, addresses) ?? addresses.get(route.name) ?? addresses.get(DEFAULT_ROUTE);
 }
 
-/** The team's route. If the alert has already reached that address, it keeps the route it took, and so its order. */
+/** The team's route. An alert that already went to that address keeps its earlier route, so its messages stay in order. */
 export function nextRoute(team: string | undefined, told: readonly ToldRoute[], addresses: Addresses): Route {
   const current = routeFor(team, addresses);
   const address = addressOf(current, addresses);
   return told.find(({ route }) => address && addressOf(route, addresses) === address)?.route ?? current;
 }
 
-/** One route to each address that was told. A team of which there is no record is taken to have its current route. */
+/** One route to each address that was told. A team with no recorded route gets its current one. */
 export function endRoutes(
   teams: readonly (string | undefined)[],
   told: readonly ToldRoute[],

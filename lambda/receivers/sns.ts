@@ -32,7 +32,7 @@ export function publishInput(notification: Notification, { account, region }: Si
   };
 }
 
-/** Only a message that SNS calls invalid is refused. A denial is thrown and retried, because a person can mend it. */
+/** Only a message that SNS calls invalid is refused. A denial is thrown and retried, because a person can fix it. */
 export async function publish(aws: Pick<AwsCalls, 'publish'>, input: PublishInput): Promise<Answer> {
   try {
     await aws.publish(input);

@@ -43,7 +43,7 @@ function paragraph(lines: readonly string[], font: Font = {}): Paragraph[] {
   return text ? [{ type: 'RichTextBlock', inlines: [{ type: 'TextRun', text, ...font }] }] : [];
 }
 
-/** Half a command is worse than none. In a quoted word, empty quotes part markup without changing what the shell reads. */
+/** Half a command is worse than none. Empty quotes break up markup in a quoted word, and the shell drops them. */
 function wholeCommand(line: string, most: number): string {
   return line.length <= most ? line.replace(MARKUP, "$&''") : '# Too long to show here: see the SNS message.';
 }
@@ -113,7 +113,7 @@ export const teams: QueuedReceiver<TeamsMessage> = {
   },
   joinsEnds: true,
   takesAbandoned: true,
-  // Each post is a run of its own, and runs that start together can post in any order.
+  // Each post starts a run of the workflow, and runs that start together can post in any order.
   spacing: 2 * SECOND,
   // The workflow's bot posts 25 times in 5 minutes. Past that the call is still answered 202, and the post is lost.
   quota: { most: 24, within: 5 * MINUTE },

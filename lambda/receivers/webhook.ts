@@ -18,25 +18,24 @@ function answerOf(label: string, response: Response, text: string): Answer {
   const { status } = response;
   const word = ERROR_WORD.exec(text)?.slice(1).join('');
   const reason = `${label} answered ${status}${word ? ` ${word}` : ''}.`;
-  const passes = status === 429 || status === 408 || status >= 500;
-  return passes ? { outcome: 'retry', reason, after: retryAfter(response) } : { outcome: 'refused', reason };
+  const isTemporary = status === 429 || status === 408 || status >= 500;
+  return isTemporary ? { outcome: 'retry', reason, after: retryAfter(response) } : { outcome: 'refused', reason };
 }
 
 /** Posts JSON once. The URL is a credential, so no answer quotes it. */
 export async function postJson(label: string, url: string, payload: unknown): Promise<Answer> {
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(), TIMEOUT);
+  const signal = AbortSignal.timeout(TIMEOUT);
   try {
     const headers = { 'content-type': 'application/json; charset=utf-8' };
     const body = JSON.stringify(payload);
-    const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal: abort.signal });
+    const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
     return answerOf(label, response, (await response.text()).trim());
   } catch {
     // Errors from `fetch` can quote the URL.
-    const reason = `${label} ${abort.signal.aborted ? 'did not answer in time' : 'could not be reached'}.`;
-    return { outcome: 'retry', reason };
-  } finally {
-    clearTimeout(timer);
+    return {
+      outcome: 'retry',
+      reason: `${label} ${signal.aborted ? 'did not answer in time' : 'could not be reached'}.`,
+    };
   }
 }
 
@@ -48,7 +47,7 @@ const HOSTS = {
 };
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
-/** Any host but another receiver's will do, because a proxy or a compatible service may stand in. */
+/** Accepts any host except another receiver's, because a proxy or a compatible service may stand in. */
 export function readWebhookUrl(receiver: string, text: string): AddressReading {
   if (/^[a-z\d]{32}$/i.test(text)) return { wrong: 'looks like a PagerDuty routing key, not a URL' };
   if (!URL.canParse(text)) return { wrong: 'is not an https URL' };

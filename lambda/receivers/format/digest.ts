@@ -1,6 +1,7 @@
 /** Many alerts in one message, grouped by cause and cluster, with every one named. */
 
 import { type AlertMessage, SEVERITIES } from '../../alerts/alert';
+import { groupBy } from '../../core/group-by';
 import { subjectKey } from '../../core/subject';
 import { count } from '../../core/words';
 import { badge, plain } from './presentation';
@@ -23,25 +24,24 @@ export function digestTitle(entries: readonly DigestEntry[]): string {
 }
 
 /** The resolutions whose problem is open again by the end of the digest. */
-function undone(entries: readonly DigestEntry[]): Set<DigestEntry> {
+function reopened(entries: readonly DigestEntry[]): Set<DigestEntry> {
   const problemOf = ({ subject, kind }: DigestEntry): string => `${subjectKey(subject)} ${kind}`;
   const lastStates = new Map(entries.map((entry) => [problemOf(entry), entry.state]));
   return new Set(entries.filter((entry) => entry.state === 'resolved' && lastStates.get(problemOf(entry)) === 'open'));
 }
 
 function groupLines(entries: readonly DigestEntry[]): string[] {
-  const groups = new Map<string, string[]>();
-  for (const entry of entries) {
-    const heading = `[${badge(entry)}] ${entry.kind}, cause ${entry.cause}, cluster ${entry.subject.cluster}`;
-    groups.set(heading, [...(groups.get(heading) ?? []), entry.subject.name]);
-  }
-  return [...groups].map(([heading, names]) => plain(`${heading} (${names.length}): ${names.join(', ')}`));
+  const headingOf = (entry: DigestEntry): string =>
+    `[${badge(entry)}] ${entry.kind}, cause ${entry.cause}, cluster ${entry.subject.cluster}`;
+  return [...groupBy(entries, headingOf)].map(([heading, group]) =>
+    plain(`${heading} (${group.length}): ${group.map(({ subject }) => subject.name).join(', ')}`),
+  );
 }
 
-/** The most severe first and resolutions last. One whose problem has reopened comes first, so that it is not read as current. */
+/** The most severe first and resolutions last. A resolution whose problem has reopened comes first, so that it is not read as current. */
 export function digestLines(entries: readonly DigestEntry[]): string[] {
   const rank = ({ state, severity }: DigestEntry): number => (state === 'resolved' ? 1 : -SEVERITIES.indexOf(severity));
-  const earlier = undone(entries);
+  const earlier = reopened(entries);
   const rest = entries.filter((entry) => !earlier.has(entry)).sort((a, b) => rank(a) - rank(b));
   return [...groupLines([...earlier]), ...groupLines(rest)];
 }

@@ -1,4 +1,4 @@
-/** What both ways into Slack share. It keeps text from ECS or a tag from becoming markup. */
+/** Slack's markup, for the webhook and for Amazon Q. It keeps text from ECS or a tag from becoming markup. */
 
 import type { AlertMessage } from '../../alerts/alert';
 import type { Link } from './presentation';

@@ -26,7 +26,7 @@ export interface Site {
   readonly accountName?: string;
   readonly region: string;
   readonly runbookUrl?: string;
-  /** Left out, the command line's default stack. */
+  /** Absent for the command line's default stack. */
   readonly locator?: Locator;
 }
 
@@ -42,7 +42,7 @@ export function plain(text: string): string {
 export function quoted(word: string): string {
   const text = plain(word);
   if (/^[\w%+:,./-][\w%+=:,./-]*$/.test(text)) return text;
-  // Backticks are parted by empty quotes, which the shell drops, so that none can end a code block in chat.
+  // Empty quotes between backticks keep them from ending a code block in chat, and the shell drops them.
   return `'${text.replaceAll("'", "'\\''").replace(/`(?=`)/g, "`''")}'`;
 }
 
@@ -113,7 +113,7 @@ export interface Link {
   readonly url: string;
 }
 
-/** The runbook's entries for the alert's kind and its cause. Empty without `runbookUrl`, and then `adviceLines` stands in. */
+/** The runbook's entries for the alert's kind and its cause. Empty without `runbookUrl`: see `adviceLines`. */
 function runbookLinks({ kind, report: { cause } }: AlertMessage, { runbookUrl }: Site): Link[] {
   const entries = cause === 'unknown' ? [kind] : [kind, `cause-${cause}`];
   return runbookUrl ? entries.map((entry) => ({ label: `Runbook: ${entry}`, url: `${runbookUrl}#${entry}` })) : [];
@@ -145,7 +145,7 @@ export function runbookLine(kind: string, { runbookUrl }: Site): string {
   return runbookUrl ? `Runbook: ${runbookUrl}#${kind}` : `Advice: ${adviceOn(kind)}`;
 }
 
-/** Ends an id, which then differs from those of every other account and Region. */
+/** Makes an id unique across accounts and Regions. */
 export function idSuffixOf({ account, region }: Pick<Site, 'account' | 'region'>): string {
   return `${account}/${region}`;
 }
@@ -172,8 +172,7 @@ export function lateLines(since: number, now: number): string[] {
 
 export function withLateness(message: AlertMessage, now: number): AlertMessage {
   const { report, at } = message;
-  const late = lateLines(at, now);
-  return late.length > 0 ? { ...message, report: { ...report, summary: [...late, ...report.summary] } } : message;
+  return { ...message, report: { ...report, summary: [...lateLines(at, now), ...report.summary] } };
 }
 
 type Body = Record<'summary' | 'facts' | 'quotes' | 'advice' | 'tagNotes', string[]> & {

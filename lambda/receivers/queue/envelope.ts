@@ -17,6 +17,7 @@ import { SendMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import * as z from 'zod/mini';
 import type { AlertMessage } from '../../alerts/alert';
 import type { TimelineEntry } from '../../core/record';
+import { list, maybe, maybeNumber, maybeText, text } from '../../core/schema';
 import type { Subject } from '../../core/subject';
 import { type DigestEntry, entryOf } from '../format/digest';
 import { stableId } from '../format/ids';
@@ -25,82 +26,70 @@ import { Route } from '../routes';
 
 export const AUDIT_GROUP = 'audit';
 
-type Post = { readonly message: AlertMessage } | { readonly digest: readonly DigestEntry[] };
-
-export interface AuditRecord {
-  /** Makes its key unique, and the same if it is written again. */
-  readonly id: string;
-  readonly subject: Subject;
-  readonly entry: TimelineEntry;
+/** Checks only the given fields of a `T`, so that what another release queued is still delivered. */
+function having<T>(fields: Record<string, z.ZodMiniType>): z.ZodMiniType<T> {
+  const schema = z.object(fields);
+  return z.custom<T>((value) => schema.safeParse(value).success);
 }
 
-interface Header {
+const Header = z.object({
   /** Tells a repeat from a new message. */
-  readonly id: string;
+  id: text,
   /** When delivery began. A dead letter has none, so a redrive gives it a new day. */
-  readonly since?: number;
-  readonly team?: string;
-  readonly route?: Route;
-}
+  since: maybeNumber,
+  team: maybeText,
+  route: maybe(Route),
+});
 
-export type PostEnvelope = Header & Post;
-export type AlertEnvelope = Header & { readonly message: AlertMessage };
+const subject = having<Subject>({ type: text, cluster: text, name: text });
+export const QueuedEntry = having<DigestEntry>({ alertId: text, subject });
 
-export type AuditEnvelope = Header & {
-  readonly records: readonly AuditRecord[];
+const AlertEnvelope = z.extend(Header, {
+  message: having<AlertMessage>({ alertId: text, subject, report: z.object({}) }),
+});
+export type AlertEnvelope = z.infer<typeof AlertEnvelope>;
+
+export const PostEnvelope = z.union([AlertEnvelope, z.extend(Header, { digest: list(QueuedEntry) })]);
+export type PostEnvelope = z.infer<typeof PostEnvelope>;
+
+/** `id` makes the entry's key unique, and the same if it is written again. */
+const AuditRecord = z.object({ id: text, subject, entry: having<TimelineEntry>({ at: text }) });
+export type AuditRecord = z.infer<typeof AuditRecord>;
+
+export const AuditEnvelope = z.extend(Header, {
+  records: list(AuditRecord),
   /** A group whose state could not be read. It may hold a digest, so it is woken when the table is back. */
-  readonly wake?: string;
-};
+  wake: maybeText,
+});
+export type AuditEnvelope = z.infer<typeof AuditEnvelope>;
 
 /** A body that was no envelope, as the dead-letter queue keeps it. */
-export type Unreadable = Header & { readonly unreadable: string };
+export type Unreadable = z.infer<typeof Header> & { readonly unreadable: string };
 
-export type Envelope = PostEnvelope | AuditEnvelope | (Header & { readonly alarm: OwnAlarm }) | Unreadable;
+type Envelope = PostEnvelope | AuditEnvelope | Unreadable | { readonly id: string; readonly alarm: OwnAlarm };
 
 export type Enqueue = (group: string, envelope: Envelope) => Promise<void>;
 
 export interface QueueMessage {
   readonly messageId: string;
+  readonly receiptHandle: string;
   readonly body: string;
   readonly sentAt: number;
   readonly receivedBefore: boolean;
 }
 
-/** An envelope as it came off the queue. */
-export interface Queued<E extends Envelope = PostEnvelope> {
-  readonly messageId: string;
-  readonly since: number;
-  readonly receivedBefore: boolean;
-  readonly envelope: E;
-}
+/** A message whose body has been read. */
+export type Queued<E = PostEnvelope> = QueueMessage & { readonly since: number; readonly envelope: E };
 
-/** A group's messages from `from` on stay on the queue, and come again after `delay`. */
+/** The last messages of a batch, which stay on the queue and come again after `delay`. */
 export interface Remainder {
-  readonly from: number;
+  readonly messages: readonly QueueMessage[];
   readonly delay: number;
 }
 
-const HEADER = z.object({ id: z.string(), since: z.optional(z.number()), route: z.optional(Route) });
-const SUBJECT = z.object({ type: z.string(), cluster: z.string(), name: z.string() });
-const ALERT = z.object({ alertId: z.string(), subject: SUBJECT });
-const POST = z.union([
-  z.extend(HEADER, { message: z.extend(ALERT, { report: z.object({}) }) }),
-  z.extend(HEADER, { digest: z.array(ALERT) }),
-]);
-const AUDIT = z.extend(HEADER, {
-  records: z.array(z.object({ subject: SUBJECT, entry: z.object({ at: z.string() }) })),
-});
+export const ALL_DONE: Remainder = { messages: [], delay: 0 };
 
-/** Alerts that wait in the table for the next digest. */
-export const HELD = z.object({
-  held: z.array(z.custom<DigestEntry>((value) => ALERT.safeParse(value).success)),
-  heldSince: z.number(),
-});
-
-export const isPost = (body: unknown): body is PostEnvelope => POST.safeParse(body).success;
-export const isAudit = (body: unknown): body is AuditEnvelope => AUDIT.safeParse(body).success;
-
-export function alertsOf(post: Post): readonly DigestEntry[] {
+export function alertsOf(post: PostEnvelope): readonly DigestEntry[] {
   if (!('message' in post)) return post.digest;
   const entry = entryOf(post.message);
   return [entry, ...(post.message.alsoEnds ?? []).map((other) => ({ ...entry, ...other }))];

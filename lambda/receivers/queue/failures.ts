@@ -5,20 +5,18 @@ import { type Refusal, type Retry, retryDelay } from '../../core/delivery';
 import { subjectKey } from '../../core/subject';
 import { HOUR, iso } from '../../core/time';
 import { count } from '../../core/words';
-import { stableId } from '../format/ids';
+
 import { accountLine, idSuffixOf, plain, runbookLine } from '../format/presentation';
 import { RetryError } from '../receiver';
 import { type Addresses, DEFAULT_ROUTE } from '../routes';
 import type { Notification } from '../sns';
 import { alertsOf, type PostEnvelope, type Queued } from './envelope';
-import { type SecretFindings, secretKey } from './findings';
-import type { Stage } from './group-store';
+import { SECRET_FINDINGS, type SecretFindings, secretKey } from './findings';
+import type { GroupContext } from './group-store';
 
 const KIND = 'delivery-failed';
 const REPORT_EVERY = HOUR;
-
-/** Part of a group's stored state. */
-type Reported = { reportedAt?: number };
+const LastReport = z.object({ at: z.number() });
 
 interface Warning {
   /** Follows "ecs-watchdog" in the title. */
@@ -29,36 +27,33 @@ interface Warning {
   readonly attributes?: Notification['attributes'];
 }
 
-/** Publishes on SNS, unless the same `key` was reported in the last hour. */
-async function warnHourly({ ports }: Stage, key: string, state: Reported, warning: Warning): Promise<void> {
+/** Publishes on SNS, unless the same `key` was reported in the last hour, by this process or by another. */
+async function warnHourly({ store, ports }: GroupContext, key: string, warning: Warning): Promise<void> {
   const { site } = ports;
   const now = Date.now();
-  if (now - Math.max(state.reportedAt ?? 0, ports.reportedAt.get(key) ?? 0) < REPORT_EVERY) return;
+  const isRecent = (at = 0): boolean => now - at < REPORT_EVERY;
+  const itemKey = `reported#${key}`;
+  if (isRecent(ports.reportedAt.get(key)) || isRecent((await store.load(itemKey, LastReport, { at: 0 }))?.at)) return;
   const title = plain(`[WARNING] ecs-watchdog ${warning.headline}`);
   const text = [title, '', ...warning.lines, accountLine(site), runbookLine(KIND, site)].join('\n');
   const alertId = plain(`${KIND}/${warning.about}/${iso(now)}/${idSuffixOf(site)}`);
   const attributes = { kind: KIND, severity: 'warning', state: 'open', cause: 'unknown', alertId };
   try {
     await ports.publish({ title, text, attributes: { ...attributes, ...warning.attributes } });
-    state.reportedAt = now;
     ports.reportedAt.set(key, now);
+    await store.save(itemKey, { at: now }, now + REPORT_EVERY);
   } catch (error) {
     ports.log.warn('The failure could not be reported on SNS', { error });
   }
 }
 
-/** Tells SNS's readers that another receiver's are not getting their alerts. */
-export function reportFailure(
-  stage: Stage,
-  state: Reported,
-  answer: Retry | Refusal,
-  post: PostEnvelope,
-): Promise<void> {
-  const { label, secret } = stage.receiver;
+/** Warns on SNS that a receiver is not getting its alerts. */
+export function reportFailure(context: GroupContext, answer: Retry | Refusal, post: PostEnvelope): Promise<void> {
+  const { label, secret } = context.receiver;
   const route = post.route?.name ?? DEFAULT_ROUTE;
   const alerts = alertsOf(post);
   const [first] = alerts;
-  return warnHourly(stage, stage.store.group, state, {
+  return warnHourly(context, context.store.group, {
     headline: `cannot post to ${label} (${route} ${secret?.noun ?? 'webhook'})`,
     lines: [
       answer.reason,
@@ -79,32 +74,27 @@ export function reportFailure(
 }
 
 /** Logs a failed try, and reports it if a person is needed. Gives the wait before the next try. */
-export async function backOff(stage: Stage, state: Reported, error: unknown, queued: Queued): Promise<number> {
-  const { envelope, since } = queued;
+export async function backOff(context: GroupContext, error: unknown, { envelope, since }: Queued): Promise<number> {
   const [first] = alertsOf(envelope);
-  await stage.store.noteTestFailure(envelope, error);
-  stage.ports.log.warn('Delivery failed and will be tried again', {
-    destination: stage.receiver.name,
+  await context.store.noteTestFailure(envelope, error);
+  context.ports.log.warn('Delivery failed and will be tried again', {
+    destination: context.receiver.name,
     route: envelope.route?.name,
     subject: first && subjectKey(first.subject),
     error,
   });
   const answer = error instanceof RetryError ? error.answer : undefined;
-  if (answer?.needsPerson) await reportFailure(stage, state, answer, envelope);
+  if (answer?.needsPerson) await reportFailure(context, answer, envelope);
   return retryDelay(since, Date.now(), answer?.after);
 }
 
-/** Part of the router's stored state. */
-export const SecretState = z.object({ savedId: z.optional(z.string()), reportedAt: z.optional(z.number()) });
-type SecretState = z.infer<typeof SecretState>;
-
-/** Reads a receiver's addresses for its router, and tells of the mistakes in its secret: in the table, and on SNS. */
-export async function checkedAddresses(stage: Stage, state: SecretState, fresh: boolean): Promise<Addresses> {
-  const { receiver, store, ports } = stage;
+/** Reads a receiver's addresses for its router, and reports the mistakes in its secret: in the table, and on SNS. */
+export async function checkedAddresses(context: GroupContext, fresh: boolean): Promise<Addresses> {
+  const { receiver, store, ports } = context;
   const key = secretKey(receiver.name);
   const save = async (findings: SecretFindings): Promise<void> => {
-    const id = stableId(JSON.stringify(findings));
-    if (id !== state.savedId && (await store.save(key, findings))) state.savedId = id;
+    const stored = await store.load(key, z.optional(SECRET_FINDINGS), undefined);
+    if (JSON.stringify(stored) !== JSON.stringify(findings)) await store.save(key, findings);
   };
   const addresses = await ports.addresses(receiver, fresh).catch(async (error: unknown) => {
     if (error instanceof RetryError && error.answer.needsPerson)
@@ -113,9 +103,9 @@ export async function checkedAddresses(stage: Stage, state: SecretState, fresh: 
   });
   const { problems, notes = [] } = addresses;
   // A receiver with no secret has no findings.
-  if (problems) await save({ problems: [...problems], notes: [...notes] });
+  if (problems) await save({ problems, notes });
   if (!problems?.length) return addresses;
-  await warnHourly(stage, key, state, {
+  await warnHourly(context, key, {
     headline: `found a mistake in the secret for ${receiver.label}`,
     lines: [
       ...[...problems, ...notes].map(plain),

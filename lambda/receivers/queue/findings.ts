@@ -1,11 +1,12 @@
 /** What Deliver leaves in the table for `doctor` and `test-alert`, which may not read a secret. None of it holds an address. */
 
 import * as z from 'zod/mini';
+import { texts } from '../../core/schema';
 import { DAY } from '../../core/time';
 import { stableId } from '../format/ids';
 
 /** What was wrong with a receiver's secret when it was last read. */
-export const SECRET_FINDINGS = z.object({ problems: z.array(z.string()), notes: z.array(z.string()) });
+export const SECRET_FINDINGS = z.object({ problems: texts, notes: texts });
 export type SecretFindings = z.infer<typeof SECRET_FINDINGS>;
 
 /** Where a test alert was sent. `hasOwn` says whether its team has an address of its own. */

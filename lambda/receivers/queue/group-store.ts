@@ -9,6 +9,7 @@ import { type AwsCalls, type QueuedReceiver, RetryError } from '../receiver';
 import type { Addresses, Route } from '../routes';
 import type { Notification } from '../sns';
 import {
+  ALL_DONE,
   type AlertEnvelope,
   AUDIT_GROUP,
   type AuditEnvelope,
@@ -24,7 +25,7 @@ import { KEEP_TESTS_FOR, type TestRoute, testKey } from './findings';
 
 type Log = (message: string, details: Record<string, unknown>) => void;
 
-/** Everything outside that the queue's stages use. */
+/** Everything outside the process that the queue's readers use. */
 export interface QueuePorts {
   readonly site: Site;
   readonly enqueue: Enqueue;
@@ -40,12 +41,12 @@ export interface QueuePorts {
   publish(notification: Notification): Promise<void>;
   countUndelivered(amount: number): void;
   readonly log: { readonly warn: Log; readonly error: Log };
-  /** When this process last reported each group as failing, for when the table cannot say. */
+  /** When each `delivery-failed` warning was last sent, as far as this process knows. It works without the table. */
   readonly reportedAt: Map<string, number>;
 }
 
-/** What the code that reads one of a receiver's message groups works with. */
-export interface Stage {
+/** One of a receiver's message groups, for the length of a batch. */
+export interface GroupContext {
   readonly receiver: QueuedReceiver;
   readonly store: GroupStore;
   readonly ports: QueuePorts;
@@ -80,7 +81,7 @@ export class GroupStore {
     return read ? (schema.safeParse(value).data ?? empty) : undefined;
   }
 
-  /** Tells whether it was saved. After a failed read nothing is, so an item that was not read is never replaced. */
+  /** False if it was not saved. Nothing is saved after a failed read, so an item that was not read is never replaced. */
   save(key: string, value: unknown, expiresAt?: number): Promise<boolean> {
     return this.useTable(() => this.ports.save(key, value, expiresAt));
   }
@@ -100,9 +101,10 @@ export class GroupStore {
    * A message that was received before may have been posted, or may be waiting with a digest. Only the group's state can
    * say, so it waits a while for the table. After that, a repeat is better than silence.
    */
-  waitForState([first]: readonly Queued[]): Remainder | undefined {
+  waitForState(batch: readonly Queued[]): Remainder | undefined {
+    const [first] = batch;
     const waits = this.stateUnread && first?.receivedBefore && Date.now() - first.since < WAIT_FOR_TABLE;
-    return waits ? { from: 0, delay: retryDelay(first.since, Date.now()) } : undefined;
+    return waits ? { messages: batch, delay: retryDelay(first.since, Date.now()) } : undefined;
   }
 
   /** Writes a timeline entry for each alert. What the table does not take is queued, to be tried again. */
@@ -141,7 +143,7 @@ export class GroupStore {
       await this.save(testKey(part, this.channel, alertId), value, Date.now() + KEEP_TESTS_FOR);
   }
 
-  /** Counts it first, because the alarm must fire even if nothing else can be reached. */
+  /** The metric is counted first, because the alarm must fire even if nothing else can be reached. */
   async giveUp(envelope: PostEnvelope | Unreadable, reason: string): Promise<void> {
     const alerts = 'unreadable' in envelope ? [] : alertsOf(envelope);
     this.ports.countUndelivered(Math.max(1, alerts.length));
@@ -163,15 +165,16 @@ export class GroupStore {
     await this.record(envelope, 'undelivered');
   }
 
-  /** Takes a batch of the `audit` group. */
-  async catchUp(batch: readonly Queued<AuditEnvelope>[]): Promise<Remainder | undefined> {
-    for (const [from, { envelope, since }] of batch.entries()) {
+  /** Writes the timeline entries that waited in the `audit` group. */
+  async catchUp(batch: readonly Queued<AuditEnvelope>[]): Promise<Remainder> {
+    for (const [index, { envelope, since }] of batch.entries()) {
       const { id, records, wake } = envelope;
       if (isTimeToGiveUp(since, Date.now())) this.lose(records);
-      else if (!(await this.write(records))) return { from, delay: retryDelay(since, Date.now()) };
+      else if (!(await this.write(records)))
+        return { messages: batch.slice(index), delay: retryDelay(since, Date.now()) };
       else if (wake) await this.ports.enqueue(wake, { id, digest: [] });
     }
-    return undefined;
+    return ALL_DONE;
   }
 
   private write(records: readonly AuditRecord[]): Promise<boolean> {

@@ -13,7 +13,7 @@ import { stableId } from '../format/ids';
 import { RetryError } from '../receiver';
 import { type Addresses, originalAddress, REMEMBER_ROUTES_FOR, type Route, routeFor, ToldRoute } from '../routes';
 import type { AlertEnvelope, PostEnvelope } from './envelope';
-import type { Stage } from './group-store';
+import type { GroupContext } from './group-store';
 
 /** Follows the receiver's name in the name of the group that keeps the record. */
 export const RECORD_SUFFIX = '#record';
@@ -38,43 +38,48 @@ function pagedAt({ addressId }: Route, pages: IncidentRecord['pages']): Severity
   return distinct(pages.filter(({ route }) => route.addressId === addressId).map(({ severity }) => severity));
 }
 
-/** An alert's severity never falls. */
+/** The severities that the alert can have had so far, since its severity never falls. */
 function everySeverityOf({ severity }: AlertMessage): Severity[] {
   return SEVERITIES.filter((each) => isAtLeast(severity, each));
 }
 
-function keyOf({ receiver }: Stage, { alertId }: AlertMessage): string {
+function keyOf({ receiver }: GroupContext, { alertId }: AlertMessage): string {
   return `paged#${receiver.name}#${stableId(alertId)}`;
 }
 
 /** Gives nothing while the table cannot be read. */
-function load(stage: Stage, message: AlertMessage): Promise<IncidentRecord | undefined> {
-  return stage.store.load(keyOf(stage, message), IncidentRecord, { pages: [] });
+function load(context: GroupContext, message: AlertMessage): Promise<IncidentRecord | undefined> {
+  return context.store.load(keyOf(context, message), IncidentRecord, { pages: [] });
 }
 
-function forward({ store }: Stage, envelope: AlertEnvelope, route: Route, severities: Severity[]): Promise<void> {
+function forward(
+  { store }: GroupContext,
+  envelope: AlertEnvelope,
+  route: Route,
+  severities: Severity[],
+): Promise<void> {
   return store.forward({ ...envelope, message: { ...envelope.message, pagedAt: severities } }, route, severities);
 }
 
-/** A pager drops a resolve for an incident that the address does not have. */
-async function broadcast(stage: Stage, envelope: AlertEnvelope, addresses: Addresses): Promise<void> {
+/** Sends an end to every address. That is safe, because a pager ignores a resolve for an incident that it lacks. */
+async function broadcast(context: GroupContext, envelope: AlertEnvelope, addresses: Addresses): Promise<void> {
   for (const route of distinct([...addresses.keys()].map((name) => routeFor(name, addresses))))
-    await forward(stage, envelope, route, everySeverityOf(envelope.message));
+    await forward(context, envelope, route, everySeverityOf(envelope.message));
 }
 
 /** Takes a message of the receiver's own group. */
-export async function routePage(stage: Stage, envelope: AlertEnvelope, addresses: Addresses): Promise<void> {
-  const { receiver, store, ports } = stage;
+export async function routePage(context: GroupContext, envelope: AlertEnvelope, addresses: Addresses): Promise<void> {
+  const { receiver, store, ports } = context;
   const { message } = envelope;
   const recordGroup = receiver.name + RECORD_SUFFIX;
   if (message.state === 'resolved') {
     await ports.enqueue(recordGroup, envelope);
     // While the record cannot be read, the end is sent to every address as well, so that the pager stops now.
-    if (!(await load(stage, message))) await broadcast(stage, envelope, addresses);
+    if (!(await load(context, message))) await broadcast(context, envelope, addresses);
     return;
   }
   const current = routeFor(message.team, addresses);
-  const { pages, ended } = (await load(stage, message)) ?? {};
+  const { pages, ended } = (await load(context, message)) ?? {};
   if (ended) return;
   // An address that has moved to another name keeps its first route, and so the order of the alert's messages.
   const route =
@@ -82,34 +87,37 @@ export async function routePage(stage: Stage, envelope: AlertEnvelope, addresses
   await ports.enqueue(recordGroup, { ...envelope, id: stableId(envelope.id, JSON.stringify(route)), route });
   await store.noteTestRoute(envelope, route, addresses);
   const unknown = message.state === 'open' ? [] : everySeverityOf(message);
-  await forward(stage, envelope, route, pages ? pagedAt(route, pages) : unknown);
+  await forward(context, envelope, route, pages ? pagedAt(route, pages) : unknown);
 }
 
 /** Takes a message of the group that keeps the record. Throws while the table cannot be used. */
-export async function recordPage(stage: Stage, envelope: AlertEnvelope): Promise<void> {
+export async function recordPage(context: GroupContext, envelope: AlertEnvelope): Promise<void> {
   const { message, route } = envelope;
-  const record = await load(stage, message);
+  const record = await load(context, message);
   if (!record) throw new RetryError({ reason: "The record of the alert's incidents could not be read." });
   let { pages, ended } = record;
   if (message.state === 'resolved') {
     for (const paged of distinct(pages.map((page) => page.route)))
-      await forward(stage, envelope, paged, pagedAt(paged, pages));
+      await forward(context, envelope, paged, pagedAt(paged, pages));
     const isOnRecord = forEachTeam(message).every(({ team }) => pages.some((page) => page.team === team));
-    if (!isOnRecord) await broadcast(stage, envelope, await stage.ports.addresses(stage.receiver, false));
+    if (!isOnRecord) await broadcast(context, envelope, await context.ports.addresses(context.receiver, false));
     ended = true;
   } else if (route) pages = distinct([...pages, { team: message.team, route, severity: message.severity }]);
-  if (!(await stage.store.save(keyOf(stage, message), { pages, ended }, Date.now() + REMEMBER_ROUTES_FOR)))
+  if (!(await context.store.save(keyOf(context, message), { pages, ended }, Date.now() + REMEMBER_ROUTES_FOR)))
     throw new RetryError({ reason: "The record of the alert's incidents could not be written." });
 }
 
 /** A dead letter that is redriven after its alert's end would open an incident that nothing resolves. */
-export async function isStalePage(stage: Stage, envelope: PostEnvelope): Promise<boolean> {
+export async function isStalePage(context: GroupContext, envelope: PostEnvelope): Promise<boolean> {
   if (!('message' in envelope) || envelope.since !== undefined || envelope.message.state === 'resolved') return false;
-  return (await load(stage, envelope.message))?.ended === true;
+  return (await load(context, envelope.message))?.ended === true;
 }
 
 /** Refuses an end whose address has left the secret. The pager would accept it from another address, and drop it. */
-export async function lostAddress({ receiver, ports }: Stage, envelope: PostEnvelope): Promise<Refusal | undefined> {
+export async function lostAddress(
+  { receiver, ports }: GroupContext,
+  envelope: PostEnvelope,
+): Promise<Refusal | undefined> {
   const { route } = envelope;
   if (!('message' in envelope) || envelope.message.state !== 'resolved' || !route?.addressId) return undefined;
   const isAbsent = async (fresh: boolean): Promise<boolean> =>

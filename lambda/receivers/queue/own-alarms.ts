@@ -12,12 +12,12 @@ import { sleep } from '../../sleep';
 import { OWN_ALARM, type OwnAlarm, readOwnAlarm } from '../format/own-alarm';
 import { type QueuedReceiver, RetryError } from '../receiver';
 import { DEFAULT_ROUTE } from '../routes';
-import type { QueueMessage, Remainder } from './envelope';
+import { ALL_DONE, type QueueMessage, type Remainder } from './envelope';
 import type { QueuePorts } from './group-store';
 
 const ENVELOPE = z.object({ alarm: OWN_ALARM });
 
-/** Under that alarm's threshold, or its own `OK` could wait long enough to raise it again. */
+/** How long a message about the queue's own age may wait. Any longer, and the alarm's `OK` could raise it again. */
 const QUEUE_AGE_ALARM_WAITS = 10 * MINUTE;
 
 /** Copies EventBridge's events to a message group for each receiver, so that none waits for another. */
@@ -25,7 +25,7 @@ export async function fanOutAlarms(
   messages: readonly QueueMessage[],
   receivers: readonly QueuedReceiver[],
   ports: QueuePorts,
-): Promise<void> {
+): Promise<Remainder> {
   for (const { body, messageId } of messages) {
     const alarm = readOwnAlarm(parseJson(body));
     if (!alarm) {
@@ -35,6 +35,7 @@ export async function fanOutAlarms(
     for (const { name } of receivers.filter(({ renderAlarm }) => renderAlarm))
       await ports.enqueue(`${name}#${OWN_ALARMS.group}`, { id: alarm.eventId, alarm });
   }
+  return ALL_DONE;
 }
 
 /** Takes a batch of one receiver's group. `receiver` is absent if an upgrade has removed it. */
@@ -42,8 +43,8 @@ export async function postAlarms(
   messages: readonly QueueMessage[],
   receiver: QueuedReceiver | undefined,
   ports: QueuePorts,
-): Promise<Remainder | undefined> {
-  for (const [from, { body, sentAt }] of messages.entries()) {
+): Promise<Remainder> {
+  for (const [index, { body, sentAt }] of messages.entries()) {
     const alarm = ENVELOPE.safeParse(parseJson(body)).data?.alarm;
     if (!alarm || !receiver) continue;
     const answer = await post(alarm, receiver, ports).catch(retryAfterError);
@@ -52,11 +53,11 @@ export async function postAlarms(
     const delay = answer.outcome === 'retry' ? nextTry(alarm, sentAt, answer.after) : undefined;
     if (delay !== undefined) {
       ports.log.warn('Delivery failed and will be tried again', details);
-      return { from, delay };
+      return { messages: messages.slice(index), delay };
     }
     ports.log.error("Gave up on one of the watchdog's own alarms", details);
   }
-  return undefined;
+  return ALL_DONE;
 }
 
 async function post(alarm: OwnAlarm, receiver: QueuedReceiver, ports: QueuePorts): Promise<Answer> {

@@ -9,12 +9,15 @@ import { stableId } from '../format/ids';
 import { lateLines, withLateness } from '../format/presentation';
 import { type Quota, RetryError } from '../receiver';
 import { addressOf, DEFAULT_ROUTE, originalAddress, Route } from '../routes';
-import { alertsOf, HELD, type PostEnvelope, type Queued, type Remainder } from './envelope';
+import { ALL_DONE, alertsOf, type PostEnvelope, type Queued, QueuedEntry, type Remainder } from './envelope';
 import { backOff, reportFailure } from './failures';
-import type { Stage } from './group-store';
+import type { GroupContext } from './group-store';
 import { isStalePage, lostAddress } from './incidents';
 
-const RELAY_STATE = z.extend(HELD, {
+const RELAY_STATE = z.object({
+  /** Alerts that wait for the next digest. */
+  held: z.array(QueuedEntry),
+  heldSince: z.number(),
   /** When the latest single alerts were posted. */
   singles: z.array(z.number()),
   /** Where the held alerts are going. */
@@ -24,7 +27,7 @@ const RELAY_STATE = z.extend(HELD, {
   lastPostAt: z.number(),
   /** When the latest posts were tried, for a receiver that has a quota. The oldest comes first. */
   tries: z.optional(z.array(z.number())),
-  reportedAt: z.optional(z.number()),
+
   /** Envelopes that were posted or are held, and queue messages that were given up. */
   handled: z.array(z.string()),
 });
@@ -39,7 +42,7 @@ const MOST_HELD = 1000;
 const BACKLOG_GRACE = 30 * SECOND;
 const MOST_HANDLED = 100;
 
-/** Nothing overtakes what is held. */
+/** While alerts are held for a digest, later ones join them, so that the order is kept. */
 function mayPostSingly({ held, singles }: RelayState, now: number): boolean {
   return held.length === 0 && singles.filter((at) => at > now - SINGLES.within).length < SINGLES.most;
 }
@@ -50,32 +53,33 @@ function fitsDigest(entries: readonly DigestEntry[], room: number): boolean {
 
 export class Relay {
   private readonly state: RelayState = { singles: [], held: [], heldSince: 0, lastPostAt: 0, handled: [] };
-  /** The first message of the batch whose alert is neither posted, given up nor held in the table. */
-  private unsettled = 0;
 
-  constructor(private readonly stage: Stage) {}
+  constructor(private readonly context: GroupContext) {}
 
-  async run(batch: readonly Queued[]): Promise<Remainder | undefined> {
+  async run(batch: readonly Queued[]): Promise<Remainder> {
     const { state } = this;
-    const { store } = this.stage;
+    const { store } = this.context;
     // Without its state, the route may have been posted to just now.
     Object.assign(state, (await store.loadState(RELAY_STATE, state)) ?? { lastPostAt: Date.now() });
     const last = batch.at(-1);
     const waiting = store.waitForState(batch);
-    if (waiting || !last) return waiting;
+    if (waiting || !last) return waiting ?? ALL_DONE;
 
     const tookNew = batch.some((queued) => !this.isHandled(queued));
+    // The first message whose alert may be held only in memory. If the state cannot be saved, it must come again.
+    let unsettled = 0;
     let current = last;
     try {
       for (current of batch) {
         if (!this.isHandled(current)) await this.take(current);
-        if (state.held.length === 0) this.unsettled = batch.indexOf(current) + 1;
+        if (state.held.length === 0) unsettled = batch.indexOf(current) + 1;
       }
-      return await this.scheduleDigest(batch.length - 1, last, tookNew);
+      return await this.scheduleDigest(last, tookNew);
     } catch (error) {
-      const delay = await backOff(this.stage, state, error, current);
+      const delay = await backOff(this.context, error, current);
       const index = batch.indexOf(current);
-      return { from: (await store.saveState(state)) ? index : Math.min(index, this.unsettled), delay };
+      const from = (await store.saveState(state)) ? index : Math.min(index, unsettled);
+      return { messages: batch.slice(from), delay };
     }
   }
 
@@ -83,15 +87,15 @@ export class Relay {
    * A FIFO queue has no timers. So while a digest is pending, the batch's last message stays on the queue to bring the
    * function back.
    */
-  private async scheduleDigest(from: number, last: Queued, tookNew: boolean): Promise<Remainder | undefined> {
-    if (this.state.held.length === 0) return undefined;
+  private async scheduleDigest(last: Queued, tookNew: boolean): Promise<Remainder> {
+    if (this.state.held.length === 0) return ALL_DONE;
     const dueAt = this.state.heldSince + DIGEST_EVERY;
     const canWait = Date.now() < dueAt + (tookNew ? BACKLOG_GRACE : 0);
     // Alerts that the table has not taken would be lost with their messages, so their digest goes at once.
-    if (canWait && (await this.stage.store.saveState(this.state)))
-      return { from, delay: tookNew ? 0 : dueAt - Date.now() };
+    if (canWait && (await this.context.store.saveState(this.state)))
+      return { messages: [last], delay: tookNew ? 0 : dueAt - Date.now() };
     await this.flush(last.envelope);
-    return undefined;
+    return ALL_DONE;
   }
 
   private isHandled({ envelope, messageId }: Queued): boolean {
@@ -100,12 +104,12 @@ export class Relay {
 
   private async take({ envelope, messageId, since }: Queued): Promise<void> {
     const { state } = this;
-    const { receiver, store } = this.stage;
+    const { receiver, store } = this.context;
     const alerts = alertsOf(envelope);
     // An empty digest only wakes the group.
     if (alerts.length === 0) return this.noteHandled(envelope.id);
-    if (receiver.opensIncidents && (await isStalePage(this.stage, envelope))) return this.noteHandled(messageId);
-    // Posts that cannot be counted are far apart, so a batch goes as one.
+    if (receiver.opensIncidents && (await isStalePage(this.context, envelope))) return this.noteHandled(messageId);
+    // Without the table, a quota is kept by long pauses between posts, so the batch goes as one digest.
     const isUncounted = receiver.quota !== undefined && !store.hasTable;
     const singly = !receiver.digest || ('message' in envelope && !isUncounted && mayPostSingly(state, Date.now()));
     if (singly || isTimeToGiveUp(since, Date.now())) {
@@ -133,19 +137,19 @@ export class Relay {
     this.state.handled = [...this.state.handled, id].slice(-MOST_HANDLED);
   }
 
-  /** A digest of one alert is that alert in full, if it is still at hand. */
+  /** Posts the held alerts. If they are just those of `last`, that message is posted in full instead of a digest. */
   private async flush(last?: PostEnvelope): Promise<void> {
     const { held, heldSince, route, since = heldSince } = this.state;
     const id = stableId(heldSince, JSON.stringify(held));
     const isLast = last && JSON.stringify(alertsOf(last)) === JSON.stringify(held);
     await this.post(isLast ? { ...last, id } : { id, route, digest: held }, since);
     this.state.held = [];
-    await this.stage.store.saveState(this.state);
+    await this.context.store.saveState(this.state);
   }
 
-  /** Tells whether it was posted or given up, and throws if it is to be tried again. */
+  /** True if it was posted, and false if it was given up. Throws if it is to be tried again. */
   private async post(envelope: PostEnvelope, since: number): Promise<boolean> {
-    const { receiver, store, ports } = this.stage;
+    const { receiver, store, ports } = this.context;
     if (isTimeToGiveUp(since, Date.now())) {
       await store.giveUp(envelope, 'It could not be posted for 24 hours.');
       return false;
@@ -154,7 +158,7 @@ export class Relay {
       'message' in envelope
         ? receiver.render(withLateness(envelope.message, Date.now()), ports.site)
         : receiver.digest?.render(envelope.digest, lateLines(since, Date.now()), ports.site);
-    const lost = receiver.opensIncidents && (await lostAddress(this.stage, envelope));
+    const lost = receiver.opensIncidents && (await lostAddress(this.context, envelope));
     // An end whose address is lost is still sent, because the alert too may have gone to the replacement.
     const sent = await this.send(payload, envelope.route ?? { name: DEFAULT_ROUTE });
     const answer = lost && sent.outcome !== 'retry' ? lost : sent;
@@ -164,7 +168,7 @@ export class Relay {
         return true;
       case 'refused':
         await store.giveUp(envelope, answer.reason);
-        await reportFailure(this.stage, this.state, answer, envelope);
+        await reportFailure(this.context, answer, envelope);
         return false;
       case 'retry':
         throw new RetryError(answer);
@@ -172,7 +176,7 @@ export class Relay {
   }
 
   private async send(payload: unknown, route: Route): Promise<Answer> {
-    const { receiver, ports } = this.stage;
+    const { receiver, ports } = this.context;
     const current = async (): Promise<string | undefined> => addressOf(route, await ports.addresses(receiver, true));
     // The router may have read a newer secret than the one that is cached here.
     const address = originalAddress(route, await ports.addresses(receiver, false)) ?? (await current());
@@ -185,7 +189,7 @@ export class Relay {
   }
 
   private async sendPaced(payload: unknown, address: string): Promise<Answer> {
-    const { receiver, ports } = this.stage;
+    const { receiver, ports } = this.context;
     const wait = Math.min(receiver.spacing, this.state.lastPostAt + receiver.spacing - Date.now());
     if (wait > 0) await sleep(wait);
     if (receiver.quota) await this.spendQuota(receiver.quota);
@@ -198,7 +202,7 @@ export class Relay {
 
   /** Every try counts, since one with no answer may have posted. It is counted first, in case the function dies. */
   private async spendQuota({ most, within }: Quota): Promise<void> {
-    const { receiver, store } = this.stage;
+    const { receiver, store } = this.context;
     const { tries = [] } = this.state;
     const oldest = tries.at(-most);
     const after = oldest === undefined ? 0 : oldest + within - Date.now();

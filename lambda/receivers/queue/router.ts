@@ -7,78 +7,76 @@ import * as z from 'zod/mini';
 import { forEachTeam } from '../../alerts/routing';
 import { opensTest } from '../../alerts/test-alert';
 import { isTimeToGiveUp } from '../../core/delivery';
+import { list, maybe, number, text, texts } from '../../core/schema';
 import { stableId } from '../format/ids';
 import { type Addresses, endRoutes, nextRoute, REMEMBER_ROUTES_FOR, routeFor, ToldRoute } from '../routes';
-import { type AlertEnvelope, alertsOf, HELD, isPost, type PostEnvelope, type Queued, type Remainder } from './envelope';
-import { backOff, checkedAddresses, SecretState } from './failures';
-import type { Stage } from './group-store';
+import {
+  ALL_DONE,
+  type AlertEnvelope,
+  alertsOf,
+  type PostEnvelope,
+  type Queued,
+  QueuedEntry,
+  type Remainder,
+} from './envelope';
+import { backOff, checkedAddresses } from './failures';
+import type { GroupContext } from './group-store';
 import { RECORD_SUFFIX, recordPage, routePage } from './incidents';
 
-const STORED_STATE = z.object({
-  /** Posts that are routed before any message of the queue. */
-  unrouted: z.optional(z.array(z.custom<PostEnvelope>(isPost))),
-  /** Envelopes and queue messages that are not to be routed again. */
-  handled: z.array(z.string()),
-  reportedAt: z.optional(z.number()),
-  secret: z.optional(SecretState),
-  /** By team, the alerts that state format 1 held here for a digest. */
-  lanes: z.optional(z.array(z.tuple([z.string(), HELD]))),
+/** The router keeps no state. State format 1 posted straight from this group, and this is what it may have left. */
+const Leftovers = z.object({
+  /** By team, the alerts that were held for a digest. */
+  lanes: maybe(list(z.tuple([text, z.object({ held: list(QueuedEntry), heldSince: number })]))),
+  /** Envelopes and queue messages that were posted or held. */
+  handled: maybe(texts),
 });
-type RouterState = Omit<z.infer<typeof STORED_STATE>, 'lanes'>;
 
-function migrated({ lanes = [], unrouted = [], ...state }: z.infer<typeof STORED_STATE>): RouterState {
+export async function routeBatch(context: GroupContext, batch: readonly Queued[]): Promise<Remainder> {
+  const { store } = context;
+  const { lanes = [], handled = [] } = (await store.loadState(Leftovers, {})) ?? {};
+  const waiting = store.waitForState(batch);
+  if (waiting) return waiting;
   const digests = lanes
     .filter(([, { held }]) => held.length > 0)
-    .map(([team, { held, heldSince }]) => ({
-      id: stableId(team, heldSince, held.length),
-      since: heldSince,
+    .map(([team, { held, heldSince: since }]) => ({
+      id: stableId(team, since, held.length),
+      since,
       team,
       digest: held,
     }));
-  return { ...state, unrouted: [...unrouted, ...digests] };
-}
 
-export async function routeBatch(stage: Stage, batch: readonly Queued[]): Promise<Remainder | undefined> {
-  const { store } = stage;
-  const empty: RouterState = { handled: [] };
-  const state = migrated((await store.loadState(STORED_STATE, empty)) ?? empty);
-  const before = JSON.stringify(state);
-  const remainder = store.waitForState(batch) ?? (await routeAll(stage, state, batch));
-  if (JSON.stringify(state) !== before) await store.saveState(state);
-  return remainder;
-}
-
-async function routeAll(stage: Stage, state: RouterState, batch: readonly Queued[]): Promise<Remainder | undefined> {
-  for (const [from, queued] of batch.entries()) {
+  for (const [index, queued] of batch.entries()) {
     const { envelope, messageId, since } = queued;
     try {
-      for (const post of state.unrouted ?? []) {
-        await routePost(stage, state, post);
-        state.unrouted = state.unrouted?.slice(1);
+      if (index === 0 && digests.length > 0) {
+        for (const digest of digests) await routePost(context, digest);
+        await store.saveState({ handled });
       }
-      if (state.handled.includes(envelope.id) || state.handled.includes(messageId)) continue;
-      await routePost(stage, state, { ...envelope, since });
+      if (!handled.includes(envelope.id) && !handled.includes(messageId))
+        await routePost(context, { ...envelope, since });
     } catch (error) {
-      return { from, delay: await backOff(stage, state, error, queued) };
+      return { messages: batch.slice(index), delay: await backOff(context, error, queued) };
     }
   }
-  return undefined;
+  return ALL_DONE;
 }
 
-async function routePost(stage: Stage, state: RouterState, envelope: PostEnvelope): Promise<void> {
-  const { receiver, store } = stage;
-  if (isTimeToGiveUp(envelope.since ?? Date.now(), Date.now()))
-    return store.giveUp(envelope, 'It could not be routed for 24 hours.');
-  if ('message' in envelope && store.group.endsWith(RECORD_SUFFIX)) return recordPage(stage, envelope);
-  state.secret ??= {};
-  // Whoever sends a test may have mended the secret a moment ago.
-  const addresses = await checkedAddresses(stage, state.secret, alertsOf(envelope).some(opensTest));
+async function routePost(context: GroupContext, envelope: PostEnvelope & { since: number }): Promise<void> {
+  const { receiver, store } = context;
+  if (isTimeToGiveUp(envelope.since, Date.now())) return store.giveUp(envelope, 'It could not be routed for 24 hours.');
+  if ('message' in envelope && store.group.endsWith(RECORD_SUFFIX)) return recordPage(context, envelope);
+  // Whoever sends a test may have fixed the secret a moment ago, so a test does not use the cache.
+  const addresses = await checkedAddresses(context, alertsOf(envelope).some(opensTest));
   if (!('message' in envelope)) return store.forward(envelope, routeFor(envelope.team, addresses));
-  return receiver.opensIncidents ? routePage(stage, envelope, addresses) : routeAlert(stage, envelope, addresses);
+  return receiver.opensIncidents ? routePage(context, envelope, addresses) : routeAlert(context, envelope, addresses);
 }
 
 /** Remembers the routes that an alert has taken, because the secret may change before the alert ends. */
-async function routeAlert({ receiver, store }: Stage, envelope: AlertEnvelope, addresses: Addresses): Promise<void> {
+async function routeAlert(
+  { receiver, store }: GroupContext,
+  envelope: AlertEnvelope,
+  addresses: Addresses,
+): Promise<void> {
   const { message } = envelope;
   const keyOf = ({ alertId }: { alertId: string }): string => `told#${receiver.name}#${stableId(alertId)}`;
   const loads = alertsOf(envelope).map((alert) => store.load(keyOf(alert), z.array(ToldRoute), []));

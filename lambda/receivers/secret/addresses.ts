@@ -1,16 +1,9 @@
-/** The one reader of every receiver's secret. It names a mistake by its key, and never quotes a value. */
+/** Finds the addresses in any receiver's secret. It names a mistake by its key, and never quotes a value. */
 
 import { normalized } from '../../core/settings/pasted';
 import { type AddressKind, type AddressReading, RetryError } from '../receiver';
 import { type Addresses, DEFAULT_ROUTE } from '../routes';
 import { type Entry, parseSecret, unwrapped, type Value } from './syntax';
-
-export interface SecretSource {
-  /** Gives the secret's text. Unless `fresh`, it may be from a short-lived cache. */
-  (fresh: boolean): Promise<string | undefined>;
-  /** The secret's account, if that is not the stack's. */
-  readonly owner?: string;
-}
 
 type Options = Readonly<Record<string, string>>;
 
@@ -24,6 +17,7 @@ interface Slot {
   readonly reading: AddressReading;
 }
 
+/** Keys that people keep beside an address, and that name no team. */
 const REMARK = /^(notes?|comments?|description|name|channel(name|id)?|username|icon(emoji)?|)$/;
 const MOST_PROBLEMS = 10;
 
@@ -43,7 +37,8 @@ function isNearDefault(name: string): boolean {
   return shortened(name).some((each) => shortened(DEFAULT_ROUTE).includes(each));
 }
 
-function withOptions(entries: readonly Entry[], kind: AddressKind, inherited: Options): [Entry[], Options] {
+/** Takes the options, such as `region`, out of the entries, and drops remarks. */
+function splitOptions(entries: readonly Entry[], kind: AddressKind, inherited: Options): [Entry[], Options] {
   const options = { ...inherited };
   const rest = entries.filter(([key, value]) => {
     if (value.type !== 'text' || 'address' in kind.read(value.text, {})) return true;
@@ -58,12 +53,13 @@ function withOptions(entries: readonly Entry[], kind: AddressKind, inherited: Op
 function readValue(value: Value, kind: AddressKind, inherited: Options): AddressReading {
   if (value.type === 'wrong') return value;
   if (value.type === 'text') return kind.read(value.text, inherited);
-  const [entries, options] = withOptions(value.type === 'entries' ? value.entries : [], kind, inherited);
+  const [entries, options] = splitOptions(value.type === 'entries' ? value.entries : [], kind, inherited);
   const [only, ...others] = value.type === 'list' ? value.items : entries.map(([, each]) => each);
   if (!only) return { wrong: 'is empty' };
   return others.length > 0 ? { wrong: `holds several values, not one ${kind.noun}` } : readValue(only, kind, options);
 }
 
+/** Every place in the secret that should hold an address. `parent` is given for those under the key `teams`. */
 function slotsOf(value: Value, kind: AddressKind, inherited: Options, parent?: string): Slot[] {
   const label = parent ?? 'The secret';
   if (value.type === 'wrong') return [{ label, reading: value }];
@@ -75,7 +71,7 @@ function slotsOf(value: Value, kind: AddressKind, inherited: Options, parent?: s
     const wrong = `${value.type === 'list' ? 'is a list' : 'is text'}, and must give each team's name with its ${kind.noun}`;
     return [{ label, reading: { wrong } }];
   }
-  const [entries, options] = withOptions(value.entries, kind, inherited);
+  const [entries, options] = splitOptions(value.entries, kind, inherited);
   return entries.flatMap((entry): Slot[] => {
     const [name, inner] = [nameOf(entry[0]).replace(/^teams\.(?=.)/, ''), entry[1]];
     const isAddress = inner.type === 'text' && 'address' in kind.read(inner.text, options);
@@ -119,10 +115,10 @@ function problemOf(
 }
 
 /**
- * Among comments or teams' lines, `eu: KEY` is the default too, unless another line is. Several such lines, or a key in
- * JSON, name teams.
+ * The line `eu: KEY` could be the team `eu`, or a key with its service region. It is read as a key, and as the default,
+ * if it is the only such line, no other line is the default, and the secret is not JSON.
  */
-function withPrefixJoined(secret: string, kind: AddressKind): Value {
+function parseWithRegionLine(secret: string, kind: AddressKind): Value {
   const content = parseSecret(secret);
   if (content.type !== 'entries' || /^\W*\{/.test(secret)) return content;
   if (withDefault(slotsOf(content, kind, {}), kind).some(({ name }) => name === DEFAULT_ROUTE)) return content;
@@ -139,7 +135,7 @@ function withPrefixJoined(secret: string, kind: AddressKind): Value {
 export function parseAddresses(secret: string, kind: AddressKind): Addresses {
   const text = unwrapped(secret);
   // An address such as `eu: KEY` would otherwise read as a team and its value.
-  const content: Value = 'address' in kind.read(text, {}) ? { type: 'text', text } : withPrefixJoined(secret, kind);
+  const content: Value = 'address' in kind.read(text, {}) ? { type: 'text', text } : parseWithRegionLine(secret, kind);
   const slots = withDefault(slotsOf(content, kind, {}), kind);
   const valid = slots.flatMap(({ name = '', label, reading }) =>
     'address' in reading ? [{ name, label, ...reading }] : [],
@@ -162,38 +158,4 @@ export function parseAddresses(secret: string, kind: AddressKind): Addresses {
   const problems = more > 0 ? [...all.slice(0, MOST_PROBLEMS), `There are ${more} more.`] : all;
   if (addresses.size > 0) return Object.assign(addresses, { problems, notes });
   throw new RetryError({ reason: [`The secret holds no ${kind.noun}.`, ...problems].join(' '), needsPerson: true });
-}
-
-export async function readAddresses(source: SecretSource, fresh: boolean, kind: AddressKind): Promise<Addresses> {
-  const secret = await source(fresh).catch((error: Error) => {
-    throw unreadable(error, source.owner);
-  });
-  // A secret that was stored as binary comes as bytes.
-  return parseAddresses(Buffer.from(secret ?? '').toString(), kind);
-}
-
-// Why a secret could not be read. It never quotes AWS's message, which is only searched.
-
-/** IAM's message names the kind of policy that denied. Secrets Manager's message about KMS does not. */
-function likelyCause({ name, message }: Error, owner: string | undefined): string | undefined {
-  if (/default KMS service key/i.test(message))
-    return `Account ${owner} must encrypt it with a customer managed key, since aws/secretsmanager cannot be shared.`;
-  if (!/AccessDenied|Decryption/.test(name)) return undefined;
-  if (/(service|resource) control policy/.test(message)) return 'A policy of the organization denies it.';
-  if (/identity-based policy|permissions boundary/.test(message))
-    return "The Deliver function's role does not allow it. Look for a permissions boundary, or a change to the role.";
-  if (name.includes('Decryption') || /\bKMS\b|kms:/.test(message))
-    return `Most likely its KMS key${owner ? ` in account ${owner}` : ''} is disabled, or the key's policy does not allow kms:Decrypt to the Deliver function's role.`;
-  return owner
-    ? `Most likely its resource policy in account ${owner} does not allow secretsmanager:GetSecretValue to the Deliver function's role. A wrong ARN gets the same answer, so give the complete one.`
-    : undefined;
-}
-
-/** `owner` is the secret's account, if that is not the stack's. */
-function unreadable(error: Error, owner: string | undefined): RetryError {
-  const cause = error.cause instanceof Error ? error.cause : error;
-  return new RetryError({
-    reason: [`The secret could not be read: ${cause.name}.`, likelyCause(cause, owner)].filter(Boolean).join(' '),
-    needsPerson: /NotFound|AccessDenied|Decryption|InvalidRequest|UnrecognizedClient/.test(cause.name),
-  });
 }

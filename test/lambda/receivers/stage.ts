@@ -1,5 +1,5 @@
 import { takeGroup } from '../../../lambda/receivers/queue/group';
-import { readAddresses } from '../../../lambda/receivers/secret/addresses';
+import { readAddresses } from '../../../lambda/receivers/secret/read';
 import { slack as slackReceiver } from '../../../lambda/receivers/slack';
 import { millis } from '../../../sim/duration';
 import { Slack } from '../../../sim/slack/slack';
@@ -21,7 +21,7 @@ export function alert(name, state = 'open', more = {}) {
   return { alertId: name, kind: 'stall', severity: 'warning', state, subject, ignoredTags: [], at, report, ...more };
 }
 
-/** The queue's stages and the Slack receiver, on fake timers, between a FIFO queue in memory and the model of Slack. */
+/** The queue's readers and the Slack receiver, on fake timers, between a FIFO queue in memory and the model of Slack. */
 export function chatStage(receiver = slackReceiver) {
   jest.useFakeTimers({ now: new Date('2026-01-05T09:00:00Z') });
   const start = Date.now();
@@ -68,7 +68,7 @@ export function chatStage(receiver = slackReceiver) {
   const ports = {
     ...Object.fromEntries(Object.entries(working).map(([name, work]) => [name, failing(name, work)])),
     site: SITE,
-    addresses: ({ secret }, fresh) => readAddresses(readSecret, fresh, secret),
+    addresses: ({ secret }, fresh) => readAddresses(readSecret(fresh), secret),
     countUndelivered(amount) {
       stage.undelivered += amount;
     },
@@ -95,6 +95,8 @@ export function chatStage(receiver = slackReceiver) {
 
   return Object.assign(stage, {
     put,
+    /** A new Lambda process remembers nothing. */
+    restart: () => ports.reportedAt.clear(),
     send: (message) => put(receiver.name, { id: `e${serial}`, since: message.at, team: message.team, message }),
     async run(period) {
       for (const end = Date.now() + millis(period); Date.now() < end; ) {

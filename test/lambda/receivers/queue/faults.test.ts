@@ -61,6 +61,23 @@ test.each(['no_service', 'invalid_token', 'channel_is_archived'])(
 );
 
 test.each([
+  ['a refusal', (chat) => chat.slack.revoke('general')],
+  ['a mistake in the secret', (chat) => Object.assign(chat, { secret: `default=${chat.urls.general}\nweb=typo` })],
+])('%s is reported once an hour, whichever process meets it', async (_, spoil) => {
+  const chat = chatStage();
+  spoil(chat);
+  const reports = [];
+  for (const name of ['a', 'b', 'c']) {
+    chat.restart();
+    chat.send(alert(name));
+    await chat.run('35m');
+    reports.push(chat.reports.length);
+  }
+
+  expect(reports).toEqual([1, 1, 2]);
+});
+
+test.each([
   ['is missing', () => named('ResourceNotFoundException')],
   ['is broken JSON', (url) => `{"url": ${url}`],
   ['holds a URL with no scheme', (url) => url.replace('https://', '')],
