@@ -21,7 +21,7 @@ export async function readRequestStatus(
   });
 }
 
-/** It is tried once, and never through the outbox, which can deliver a day late. A request that is lost expires, and that is told. */
+/** Tries once, and not through the outbox, which can deliver a day late. A lost request expires, which is then reported. */
 export async function sendRequest(
   runtime: CheckRuntime,
   committed: LoopState,

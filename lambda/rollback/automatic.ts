@@ -1,4 +1,4 @@
-/** Carries out the request in a service's state, at most once, and leaves the outcome in the table for the loop to tell. */
+/** Carries out the request in a service's state, at most once, and stores the outcome for Check to report. */
 
 import { listDeployments, toSummaries } from '../aws/deployments';
 import type { Port } from '../aws/port';
@@ -38,36 +38,32 @@ interface Attempt {
 }
 
 type Workable = Exclude<Plan, { type: 'none' }>;
-type Act = (attempt: Attempt, plan: Workable) => Promise<RollbackOutcome>;
 
 /** For the Rollback function. */
 export function rollBack(runtime: RollbackRuntime, loop: LoopState, writer: EcsWriter): Promise<void> {
-  return answer(runtime, loop, 'on', Infinity, (attempt, plan) => deploy(attempt, plan, writer));
+  return claimAndAct(runtime, loop, Infinity, writer);
 }
 
 /** For Check, under `dry-run`: every step but the writes to ECS. */
 export function rehearse(runtime: RollbackRuntime, loop: LoopState, deadline: number): Promise<void> {
-  return answer(runtime, loop, 'dry-run', deadline, async (_, plan) => ({
-    type: 'rehearsed',
-    to: destinationOf(plan),
-  }));
+  return claimAndAct(runtime, loop, deadline);
 }
 
-async function answer(
+/** Without a writer it takes only a `dry-run` request, and with one only an `on` request. */
+async function claimAndAct(
   runtime: RollbackRuntime,
   { state, rollback }: LoopState,
-  mode: RollbackRequest['mode'],
   deadline: number,
-  act: Act,
+  writer?: EcsWriter,
 ): Promise<void> {
   const { port, rollbacks } = runtime;
   const { subject } = state;
   const request = rollback?.pending;
-  if (request?.mode !== mode || port.now() >= expiryOf(request)) return;
+  if (request?.mode !== (writer ? 'on' : 'dry-run') || port.now() >= expiryOf(request)) return;
   if (!(await rollbacks.claim(subject, request))) return;
 
   const reader = new Reader(port, { deadline: Math.min(deadline, expiryOf(request)) });
-  const outcome = await planAndAct({ runtime, reader, subject, request }, state.memory as ServiceMemory, act).catch(
+  const outcome = await planAndAct({ runtime, reader, subject, request }, state.memory as ServiceMemory, writer).catch(
     // `carryOut` throws nothing once it has called `UpdateService`, so the service is unchanged.
     (error: unknown): RollbackOutcome => ({ type: 'failed', why: describeFailure(error) }),
   );
@@ -79,7 +75,7 @@ function describeFailure(error: unknown): string {
   return `A step before the call to ECS failed with ${error instanceof Error ? error.name : 'an error'}.`;
 }
 
-async function planAndAct(attempt: Attempt, memory: ServiceMemory, act: Act): Promise<RollbackOutcome> {
+async function planAndAct(attempt: Attempt, memory: ServiceMemory, writer?: EcsWriter): Promise<RollbackOutcome> {
   const { runtime, reader, subject, request } = attempt;
   const look = await lookAgain(attempt);
   const stop = whyStop(request, look, reader.now());
@@ -95,10 +91,11 @@ async function planAndAct(attempt: Attempt, memory: ServiceMemory, act: Act): Pr
   if (plan.type === 'none') return { type: 'declined', why: plan.why };
 
   const refusal = await runtime.rollbacks.countAgainstLimits(subject, request, reader.now());
-  return refusal === undefined ? act(attempt, plan) : { type: 'declined', why: refusal };
+  if (refusal !== undefined) return { type: 'declined', why: refusal };
+  return writer ? deploy(attempt, plan, writer) : { type: 'rehearsed', to: destinationOf(plan) };
 }
 
-/** The reads run together, so that none is older than it must be when the call is made. */
+/** The reads run in parallel, so that all are as fresh as possible when `UpdateService` is called. */
 async function lookAgain({ runtime, reader, subject, request }: Attempt): Promise<LastLook> {
   const [{ mute }, [service], briefs] = await Promise.all([
     runtime.inboxes.load(subject),
@@ -113,7 +110,7 @@ async function lookAgain({ runtime, reader, subject, request }: Attempt): Promis
   };
 }
 
-/** A fix can land while one read waits for a slow reply, so a look that took long is made again. */
+/** A fix can land while one read waits for a slow reply, so reads that took long are repeated. */
 async function whyStopNow(attempt: Attempt): Promise<string | undefined> {
   const { request, reader } = attempt;
   for (let looks = 0; looks < MOST_LAST_LOOKS; looks += 1) {

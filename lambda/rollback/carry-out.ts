@@ -47,7 +47,7 @@ export function ecsWriter(config: ECSClientConfig = {}): EcsWriter {
   };
 }
 
-/** What is needed of a plan. */
+/** The parts of a plan that say what to write. */
 export interface Steps {
   readonly type: 'deploy' | 'copy';
   readonly to: { readonly taskDefinition: string };
@@ -70,7 +70,7 @@ export type WriteOutcome = { readonly registered?: string } & (
   | ({ readonly type: 'unknown'; readonly taskDefinition: string } & Failure)
 );
 
-/** `beforeUpdate` runs last before `UpdateService`, and gives a reason to stop. What it throws is thrown. */
+/** `beforeUpdate` runs just before `UpdateService`, and may give a reason to stop. Its errors are not caught. */
 export async function carryOut(
   writer: EcsWriter,
   subject: Pick<Subject, 'cluster' | 'name'>,
@@ -116,7 +116,7 @@ async function registerCopy(writer: EcsWriter, { to, pins }: Steps): Promise<str
 }
 
 /** `RegisterTaskDefinition` refuses the fields that ECS adds, tags that begin with `aws:`, and an empty list of tags. */
-export function copyOf(
+function copyOf(
   { taskDefinition = {}, tags = [] }: DescribeTaskDefinitionResponse,
   pins: Steps['pins'],
 ): RegisterTaskDefinitionRequest {
@@ -141,7 +141,7 @@ function isRefusal(error: unknown): boolean {
   return status >= 400 && status < 500 && status !== 408;
 }
 
-/** A complaint about a definition can quote its values, and the SDK quotes a reply that it cannot parse. */
+/** Leaves out messages that can hold secrets: ECS can quote a definition's values, and the SDK a reply that it cannot parse. */
 function failureOf(action: Action, thrown: unknown): Failure {
   const { name = 'Error', code, message } = (thrown ?? {}) as Partial<SdkError>;
   if (!isRefusal(thrown)) return { action, error: code ?? name };

@@ -11,74 +11,72 @@ import type { DeploymentWatch, ServiceState } from '../service/state';
 import { historyOf, lastWell, nameToChoose, passedOverText, whyNotOneStep } from './history';
 import type { RollbackGrounds, RollbackState } from './request';
 
-export interface Decision {
+interface Decision {
   readonly grounds: RollbackGrounds;
   /** Absent where a rollback is to be requested. */
   readonly whyNot?: string;
 }
 
-export interface DecisionFacts {
-  /** The service's state after one check, and what that check was the first to find. */
+interface DecisionFacts {
+  /** The service's state after one check. */
   readonly after: ServiceState;
+  /** The problems that this check was the first to find. */
   readonly troubles: readonly Trouble[];
   readonly rollback: RollbackState;
   readonly policy: Policy;
   readonly now: number;
 }
 
-/** Gives nothing where there is nothing to do or to say. A deployment that was declined can still earn a request. */
+/** Undefined if there is nothing to do or to say. A deployment that was declined once can still get a request later. */
 export function decideRollback(facts: DecisionFacts): Decision | undefined {
-  const { after, troubles, rollback, policy, now } = facts;
+  const { after, troubles, rollback, policy } = facts;
   const watch = newestOf(after);
   if (!policy.rollback || !watch) return undefined;
-  const decisions = troubles.flatMap((trouble) => {
-    const { id, serial } = trouble.watch ?? {};
-    // Before success, rolling back is up to ECS. And an earlier deployment's trouble may be what this one has fixed.
-    const [blamed] = trouble.blames;
-    const isInherited = blamed && blamed !== after.memory?.rollout?.id && trouble.goingBack !== 'never';
-    // A return is the answer to the earlier trouble, whose last minutes are still being read.
-    const isBlamed = blamed === watch.id || (isInherited && !watch.revertOf);
-    if (trouble.alert.goingBack !== 'automatic' || !isBlamed || !id || !serial || rollback.requested.includes(id))
-      return [];
-    const history = after.memory ? historyOf(after.memory) : [];
-    const choice = lastWell(history, watch.target.revision.id);
-    const newer = after.memory?.rollout && 'A newer deployment has started, which may be a fix.';
-    const noCure = whyNoCure(trouble);
-    const cannotHelp = newer ?? whyNotThisDeployment(watch) ?? noCure;
-    const isOffered = choice.to && watch.result === 'succeeded' && !noCure && !newer;
-    return {
-      grounds: {
-        ...groundsOf(watch, { id, serial }, trouble, now),
-        wayBack: isOffered ? nameToChoose(choice.to, history) : undefined,
-        passedOver: isOffered && choice.passedOver.length > 0 ? choice.passedOver.map(passedOverText) : undefined,
-      },
-      whyNot:
-        cannotHelp ??
-        whyNotThisAlert(trouble, watch, facts) ??
-        whyNotNow(facts, trouble.alert) ??
-        whyNotOneStep(choice),
-    };
-  });
+  const decisions = troubles.flatMap((trouble) => decideOn(trouble, watch, facts) ?? []);
   return (
     decisions.find(({ whyNot }) => whyNot === undefined) ??
     decisions.find(({ grounds }) => !rollback.declined.includes(grounds.watch.id))
   );
 }
 
-function groundsOf(
-  { target, deployment, completedAt }: DeploymentWatch,
-  watch: RollbackGrounds['watch'],
-  { alert, cause, openSince }: Trouble,
-  now: number,
-): RollbackGrounds {
+/** `watch` is that of the newest deployment that has ended. */
+function decideOn(trouble: Trouble, watch: DeploymentWatch, facts: DecisionFacts): Decision | undefined {
+  const { after, rollback, now } = facts;
+  const { memory } = after;
+  const { id, serial } = trouble.watch ?? {};
+  if (trouble.alert.goingBack !== 'automatic' || !id || !serial || rollback.requested.includes(id)) return undefined;
+  const [blamed] = trouble.blames;
+  // Before success, rolling back is up to ECS. And an earlier deployment's trouble may be what this one has fixed.
+  const isInherited = blamed && blamed !== memory?.rollout?.id && trouble.goingBack !== 'never';
+  // A revert is the fix for the earlier trouble, whose last minutes are still being read.
+  const isBlamed = blamed === watch.id || (isInherited && !watch.revertOf);
+  if (!isBlamed) return undefined;
+
+  const history = memory ? historyOf(memory) : [];
+  const choice = lastWell(history, watch.target.revision.id);
+  const newer = memory?.rollout && 'A newer deployment has started, which may be a fix.';
+  const noCure = whyNoCure(trouble);
+  const isOffered = choice.to && watch.result === 'succeeded' && !noCure && !newer;
+  const { target, deployment, completedAt } = watch;
   return {
-    watch,
-    revisionId: target.revision.id,
-    taskDefinition: target.revision.taskDefinition,
-    startedAt: deployment.startedAt ?? completedAt,
-    kind: alert.kind,
-    cause,
-    alertAt: openSince ?? now,
+    grounds: {
+      watch: { id, serial },
+      revisionId: target.revision.id,
+      taskDefinition: target.revision.taskDefinition,
+      startedAt: deployment.startedAt ?? completedAt,
+      kind: trouble.alert.kind,
+      cause: trouble.cause,
+      alertAt: trouble.openSince ?? now,
+      wayBack: isOffered ? nameToChoose(choice.to, history) : undefined,
+      passedOver: isOffered && choice.passedOver.length > 0 ? choice.passedOver.map(passedOverText) : undefined,
+    },
+    whyNot:
+      newer ??
+      whyNotThisDeployment(watch) ??
+      noCure ??
+      whyNotThisAlert(trouble, watch, facts) ??
+      whyNotNow(facts, trouble.alert) ??
+      whyNotOneStep(choice),
   };
 }
 
@@ -106,7 +104,7 @@ function whyNotThisDeployment(watch: DeploymentWatch): string | undefined {
   if (watch.result !== 'succeeded') return 'ECS has already rolled this deployment back, or failed it.';
   if (watch.revertOf) return 'This deployment was itself a return to an earlier revision.';
 
-  // The check that ends a window which was seen throughout is still inside it.
+  // The check that ends the guard window counts as inside it, if no part of the window went unobserved.
   const isEnding =
     watch.guardEndedAt !== undefined &&
     watch.guardEndedAt === watch.target.counts?.at &&
@@ -122,7 +120,7 @@ function whyNotNow({ after, rollback, policy, now }: DecisionFacts, { kind }: Al
   return whyNotAllowed(after.tags, policy, now);
 }
 
-/** What the service's owners have said, by tags and by muting it. */
+/** The service must be tagged for rollback, and not be muted. */
 export function whyNotAllowed(tags: Tags | undefined, policy: Policy, now: number): string | undefined {
   const { key, value } = OPT_IN_TAG;
   if (isSubjectMuted(policy, new Clock(now))) return 'The service is muted.';

@@ -1,4 +1,4 @@
-/** One check's part in automatic rollback: it tells the outcome of the last request, and decides on a new one. */
+/** One check's part in automatic rollback: it reports the outcome of the last request, and decides on a new one. */
 
 import type { Trouble } from '../alerts/lifecycle';
 import type { Effect } from '../core/effects';
@@ -10,19 +10,19 @@ import { decideRollback } from './decide';
 import { noticeEffects } from './notice';
 import { expiryOf, type RollbackOutcome, type RollbackRequest, type RollbackState } from './request';
 
-/** A call that starts just before the expiry has timed out, and its outcome has been stored, by then. */
+/** Long enough for a call that starts just before the expiry to time out, and for its outcome to be stored. */
 const OUTCOME_DUE_AFTER_EXPIRY = 30 * SECOND;
-const ASKS_EVERY = 15 * SECOND;
+const POLL_EVERY = 15 * SECOND;
 const WATCHES_KEPT = 10;
 
 /** What the table holds of a request. */
 export type RequestStatus = RollbackOutcome | { readonly type: 'unclaimed' | 'claimed' | 'unread' };
 
-export interface RollbackCheck {
+interface RollbackCheck {
   readonly after: ServiceState;
   readonly troubles: readonly Trouble[];
   readonly rollback: RollbackState | undefined;
-  /** Of the pending request. */
+  /** The status of the pending request. */
   readonly progress: RequestStatus;
   readonly settings: JudgeSettings;
   readonly now: number;
@@ -47,7 +47,7 @@ export function followRollback(check: RollbackCheck): FollowedRollback {
   const outcome = pending && outcomeOf(pending, progress, now);
   const effects = pending && outcome ? tell(pending, outcome) : [];
   const rollback = { pending: outcome ? undefined : pending, requested, declined };
-  const nextLookAt = rollback.pending && now + ASKS_EVERY;
+  const nextLookAt = rollback.pending && now + POLL_EVERY;
 
   const decision = decideRollback({ after, troubles, rollback, policy, now });
   if (mode === 'off' || !decision) return { rollback: check.rollback && rollback, effects, nextLookAt };
@@ -64,11 +64,11 @@ export function followRollback(check: RollbackCheck): FollowedRollback {
     rollback: { pending: request, requested: including(requested), declined },
     effects,
     request,
-    nextLookAt: now + ASKS_EVERY,
+    nextLookAt: now + POLL_EVERY,
   };
 }
 
-/** A copy has a revision number of its own and can have the bad revision's images, so no read shows it to be a revert. */
+/** Remembers which task definition a rollback copied. The copy has a new revision number, so no read shows that it is a revert. */
 export function withCopyNoted(state: SubjectState, progress: RequestStatus): SubjectState {
   if (progress.type !== 'sent' || !progress.to.isCopy || !state.memory) return state;
   const lastCopy = { taskDefinition: progress.deployed, of: progress.to.taskDefinition };

@@ -1,4 +1,4 @@
-/** What a service ran before, and which of that it was last well on. */
+/** The revisions that a service ran before, and the last one on which it was healthy. */
 
 import type { ImageRecord } from '../core/record';
 import { shortName } from '../core/words';
@@ -14,7 +14,7 @@ export interface RanRevision {
   readonly images?: readonly ImageRecord[];
   /** The service's own settings by name, each with a value that is only compared. Never environment values. */
   readonly settings?: Readonly<Record<string, string>>;
-  /** Why it is nothing to go back to, to follow its name. */
+  /** Why it is unfit to go back to. The text follows its name: "was judged bad". */
   readonly whyNot?: string;
   /** ECS failed its deployment, so it never replaced another. */
   readonly hasFailed?: boolean;
@@ -24,12 +24,13 @@ export interface RanRevision {
 
 export interface Choice {
   readonly to?: RanRevision;
-  /** Those between it and the current one, newest first. */
+  /** The revisions between `to` and the current one, newest first. */
   readonly passedOver: readonly RanRevision[];
 }
 
 export type Content = Partial<Pick<RanRevision, 'taskDefinition' | 'images'>>;
 
+/** Whether two revisions run the same task definition and images. */
 export function isTwin(a: Content, b: Content): boolean {
   return a.taskDefinition === b.taskDefinition && !imagesDiffer(a.images, b.images);
 }
@@ -84,8 +85,8 @@ export function historyOf({
   return all.map((each, index) => {
     const { past, ran, replaced } = each;
     const twins = all.filter((other) => other.replaced < Infinity && isTwin(other.ran, ran));
-    // Deploying the same again neither ends its trouble nor makes its earlier run a way out of it.
-    // But an alarm that is blamed on a brief later run may be its neighbour's, and does not outweigh a whole soak.
+    // Revisions with the same content share their latest trouble, so deploying the same again does not clear it.
+    // The exception is an alarm on a later run that did not last a soak: another deployment may have caused that.
     const [trouble] = twins
       .filter(
         (twin) => all.indexOf(twin) <= index || twin.past.hasSoaked || twin.past.trouble?.kind !== ALARM_IN_GAP.kind,
@@ -93,7 +94,7 @@ export function historyOf({
       .flatMap((twin) => twin.past.trouble ?? [])
       .sort((a, b) => b.at - a.at);
     const lastRun = twins.findLast((twin) => all.indexOf(twin) >= index && !twin.past.hasFailed);
-    // Its watch has left the list.
+    // The task definition failed in a deployment that is no longer in the list.
     const failedEarlier =
       failedTaskDefinitions.includes(ran.taskDefinition) &&
       !all.some((other) => other.past.watchId && other.ran.taskDefinition === ran.taskDefinition);
@@ -105,7 +106,7 @@ export function historyOf({
   });
 }
 
-/** What `rollback --to` takes for it. A task definition that has run several times is ambiguous. */
+/** The argument for `rollback --to`: the task definition or, if that has run several times, the revision's id. */
 export function nameToChoose(to: RanRevision, history: readonly RanRevision[]): string {
   const name = shortName(to.taskDefinition);
   return history.some(({ id, taskDefinition }) => id !== to.id && shortName(taskDefinition) === name) ? to.id : name;

@@ -9,7 +9,7 @@ const ONCE_PER_SERVICE_IN = 6 * HOUR;
 const MOST_PER_STACK = 3;
 const STACK_WINDOW = 10 * MINUTE;
 
-/** A rollback that was allowed. It counts whatever came of it, since a call that seems to fail may have been taken. */
+/** A rollback that was allowed. It counts regardless of its outcome, since a call that seems to fail may have been taken. */
 export const AllowedRollback = z.object({
   subject: text,
   watchId: text,
@@ -18,7 +18,7 @@ export const AllowedRollback = z.object({
 });
 export type AllowedRollback = z.infer<typeof AllowedRollback>;
 
-/** The list to store, with `wanted` in it, or why that is refused. Asking again for one that was allowed is safe. */
+/** The list to store, with `wanted` added, or the reason for refusing it. Repeating a request that was allowed is safe. */
 export function withAllowedRollback(
   allowed: readonly AllowedRollback[],
   wanted: AllowedRollback,

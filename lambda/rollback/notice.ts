@@ -6,8 +6,7 @@ import { opening } from '../alerts/lifecycle';
 import { alertEffects, type Effect } from '../core/effects';
 import { PRODUCT } from '../core/names';
 import { isSubjectMuted, type Policy } from '../core/policy';
-import type { Subject } from '../core/subject';
-import { spell } from '../core/subject';
+import { type Subject, spell } from '../core/subject';
 import { Clock } from '../core/time';
 import { moment, shortName } from '../core/words';
 import { howToUnpin, PINS_SHIP_NOTHING } from './pinned-copy';
@@ -55,29 +54,21 @@ function wording({ mode }: RollbackRequest, outcome: RollbackOutcome): Pick<Repo
   }
 }
 
+function mayHaveChangedService({ type }: RollbackOutcome): boolean {
+  return type === 'sent' || type === 'unknown';
+}
+
 function report(subject: Subject, request: RollbackRequest, outcome: RollbackOutcome): Report {
   const { kind, cause, alertAt, taskDefinition, revisionId, wayBack, passedOver } = request;
-  const byHand: Step[] =
-    wayBack && outcome.type !== 'sent' && outcome.type !== 'unknown'
-      ? [
-          {
-            text: `If it still runs the failing revision, go back where ${PRODUCT} is installed:`,
-            commands: [],
-            ownCommand: ['rollback', spell(subject), '--to', wayBack],
-          },
-        ]
-      : [];
   const alsoDiffers = 'to' in outcome ? outcome.to.alsoDiffers : [];
-  const look: Step = {
-    text: 'See what the service runs now:',
-    commands: [
-      [
-        'ecs',
-        'describe-services',
-        ...['--cluster', subject.cluster, '--services', subject.name, '--query', 'services[0].deployments'],
-      ],
-    ],
-  };
+  const describe = ['ecs', 'describe-services', '--cluster', subject.cluster, '--services', subject.name] as const;
+  const steps: Step[] = [
+    { text: 'See what the service runs now:', commands: [[...describe, '--query', 'services[0].deployments']] },
+  ];
+  if (wayBack && !mayHaveChangedService(outcome)) {
+    const text = `If it still runs the failing revision, go back where ${PRODUCT} is installed:`;
+    steps.push({ text, commands: [], ownCommand: ['rollback', spell(subject), '--to', wayBack] });
+  }
   return {
     ...wording(request, outcome),
     facts: [
@@ -89,7 +80,7 @@ function report(subject: Subject, request: RollbackRequest, outcome: RollbackOut
     cause,
     evidence: `The ${kind} alert has the evidence.`,
     quotes: [],
-    steps: [look, ...byHand],
+    steps,
   };
 }
 
@@ -112,6 +103,6 @@ export function noticeEffects(
     report: () => report(subject, request, outcome),
   };
   // Whoever mutes a service just after its page must still learn that the watchdog has changed it.
-  const muted = isSubjectMuted(policy, clock) && outcome.type !== 'sent' && outcome.type !== 'unknown';
+  const muted = isSubjectMuted(policy, clock) && !mayHaveChangedService(outcome);
   return alertEffects(opening(finding, { subject, clock, policy, muted }).change);
 }

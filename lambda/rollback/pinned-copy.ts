@@ -1,4 +1,4 @@
-/** A rollback's copy names its images by digest. What that means for later deployments, for the plan, the notice and `doctor`. */
+/** A rollback's copy names its images by digest, which affects later deployments. The plan, the notice and `doctor` warn of it. */
 
 import { shortName } from '../core/words';
 import { imagesDiffer, partsOf } from '../service/images';
@@ -13,14 +13,8 @@ export function howToUnpin(original: string): string {
 
 /** The earlier revision that ran, by tag, the images that `current` names by digest. */
 export function originalOf(current: RanRevision, earlier: readonly RanRevision[]): RanRevision | undefined {
-  const pinned = current.images?.filter(({ image }) => partsOf(image).digest) ?? [];
-  return earlier.findLast(
-    ({ images = [] }) =>
-      !imagesDiffer(images, current.images) &&
-      images.some(
-        ({ container, image }) => !partsOf(image).digest && pinned.some((pin) => pin.container === container),
-      ),
-  );
+  const pins = current.images?.filter(({ image }) => partsOf(image).digest) ?? [];
+  return earlier.findLast((to) => pinsATag({ to, pins }) && !imagesDiffer(to.images, current.images));
 }
 
 /** Whether the copy would name by digest an image that its original names by tag. */

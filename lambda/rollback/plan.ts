@@ -30,7 +30,7 @@ export type Plan =
     }
   | { readonly type: 'none'; readonly reason: NoPlan; readonly why: string };
 
-export interface PlanInput {
+interface PlanInput {
   readonly service: Service;
   /** Oldest first. */
   readonly history: readonly RanRevision[];
@@ -38,7 +38,7 @@ export interface PlanInput {
   readonly currentId: string;
   /** A person's choice, in place of the one on which the service was last well. */
   readonly to?: RanRevision;
-  /** Of the revision to go back to. Where it was not read the plan is a copy, which works whatever its status. */
+  /** The task definition to go back to. If it was not read, the plan is a copy, which works whatever its status. */
   readonly definition: DefinitionFacts | undefined;
 }
 
@@ -55,7 +55,7 @@ function refusalFor(service: Service): Plan | undefined {
   return undefined;
 }
 
-/** Absent where a newer deployment has begun. One that is in progress and not in the history has not run yet. */
+/** The revision to leave. Undefined if a newer deployment has begun, or if it is still rolling out and not in the history. */
 function currentOf({ service: { primary }, history, currentId }: PlanInput): RanRevision | undefined {
   if (primary && primary.id !== currentId) return undefined;
   const ran = history.findLast(({ id }) => id === currentId);
@@ -67,7 +67,7 @@ function differingSettings({ settings: a }: RanRevision, { settings: b }: RanRev
   return a && b ? Object.keys({ ...a, ...b }).filter((name) => a[name] !== b[name]) : [];
 }
 
-/** The definition has every container, and the revision has the digests. */
+/** Joins the definition's list of containers with the digests that the revision ran. */
 function imagesToRun({ images = [] }: RanRevision, definition: DefinitionFacts | undefined): readonly ImageRecord[] {
   if (!definition?.images.length) return images;
   return definition.images.map((named) => ({

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { counter, maybe, maybeFlag, maybeText, text, texts, time } from '../core/schema';
 import { ACTS_WITHIN } from '../core/settings/runtime';
 
-/** The alert that a decision answers, and the deployment that earned it. */
+/** The alert that led to a decision, and the deployment that it blames. */
 export const RollbackGrounds = z.object({
   watch: z.object({ id: text, serial: counter }),
   revisionId: text,
@@ -27,8 +27,8 @@ export function expiryOf({ alertAt }: RollbackGrounds): number {
   return alertAt + ACTS_WITHIN;
 }
 
-/** Where a plan leads. */
-export const Destination = z.object({
+/** The task definition that a plan goes back to. */
+const Destination = z.object({
   taskDefinition: text,
   isCopy: z.boolean(),
   isPinned: maybeFlag,
@@ -45,9 +45,9 @@ export const RollbackOutcome = z.union([
 ]);
 export type RollbackOutcome = z.infer<typeof RollbackOutcome>;
 
-/** A service's part in automatic rollback, kept beside its watches because a watch can close before the outcome is told. */
+/** A service's part in automatic rollback, kept beside its watches because a watch can close before the outcome is reported. */
 export const RollbackState = z.object({
-  /** Its outcome has not been told yet. */
+  /** The request whose outcome has not been reported yet. */
   pending: maybe(RollbackRequest),
   /** The latest watches that had a request, and those that were told why they had none. */
   requested: texts,
