@@ -21,7 +21,7 @@ export const ImpairedInstance = z.object({
   failedChecks: texts,
   lastFailedAt: maybeTime,
   since: time,
-  /** ECS replaces it. Absent while its capacity provider cannot be read. */
+  /** Whether it is a Managed Instance, which ECS replaces. Absent while its capacity provider cannot be read. */
   managed: maybeFlag,
 });
 export type ImpairedInstance = z.infer<typeof ImpairedInstance>;

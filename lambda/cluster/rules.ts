@@ -1,4 +1,4 @@
-/** The watch of a cluster's container instances. */
+/** The rules for a cluster's container instances. One watch lasts as long as any of them is impaired. */
 
 import * as z from 'zod/mini';
 import { type AlertDefinition, type AlertState, type Finding, isOpen } from '../alerts/alert';
@@ -16,13 +16,13 @@ import { HOST_ALERT, ImpairedInstance, impairedReport } from './report';
 export type ClusterObservation = {
   readonly subject: Read<{ readonly instances: readonly Instance[]; readonly tags?: undefined } | undefined>;
   readonly tags?: Read<Tags>;
-  /** Of the impaired instances' capacity providers, those of Managed Instances. */
+  /** Which of the impaired instances' capacity providers are for Managed Instances. */
   readonly managedProviders?: Read<readonly string[]>;
 };
 
 export const ClusterWatch = z.extend(Watch, {
   impaired: list(ImpairedInstance),
-  /** The first few that were ever impaired in this episode. */
+  /** The first few instances that were impaired during this watch, for the record. */
   named: texts,
 });
 export type ClusterWatch = z.infer<typeof ClusterWatch>;
@@ -38,7 +38,7 @@ export const INSTANCE_IMPAIRED: AlertDefinition = {
 };
 
 /** On EC2 nobody replaces an impaired instance. On Managed Instances ECS should, and is given the time. */
-const PATIENCE = { unmanaged: 5 * MINUTE, managed: 30 * MINUTE };
+const ALERT_AFTER = { unmanaged: 5 * MINUTE, managed: 30 * MINUTE };
 
 export const clusterRules: SubjectRules<ClusterWatch, never, ClusterObservation> = {
   discover,
@@ -89,12 +89,12 @@ function nextImpaired(
   return [{ id, ec2Id, active, failedChecks, lastFailedAt, managed, since }];
 }
 
-/** A rebuilt watch has its alert without the instances. One that is impaired now is taken to be among them. */
+/** A watch rebuilt after damage has its alert but not its instances. Any instance that is impaired now counts as overdue. */
 function latestOnset({ impaired }: ClusterWatch, alerts: AlertState, now: number): number {
-  return impaired.length === 0 && isOpen(alerts, INSTANCE_IMPAIRED) ? now - PATIENCE.managed : now;
+  return impaired.length === 0 && isOpen(alerts, INSTANCE_IMPAIRED) ? now - ALERT_AFTER.managed : now;
 }
 
-/** Every check that it fails now began to fail after those that were last read, and none of those lasted until then. */
+/** Whether the instance was healthy between two reads: its earlier failed health checks had passed before the current ones failed. */
 function recoveredBetween(
   { lastFailedAt = Infinity }: ImpairedInstance,
   { impairedSince = 0, lastMendedAt = 0 }: Instance,
@@ -105,7 +105,7 @@ function recoveredBetween(
 function instanceImpaired(watch: ClusterWatch, { state, clock }: ClusterContext, wasRead: boolean): Finding {
   const overdue = clock.overdue(
     watch.impaired,
-    ({ since, managed }) => since + PATIENCE[managed === false ? 'unmanaged' : 'managed'],
+    ({ since, managed }) => since + ALERT_AFTER[managed === false ? 'unmanaged' : 'managed'],
   );
   return {
     alert: INSTANCE_IMPAIRED,

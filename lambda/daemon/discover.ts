@@ -6,7 +6,7 @@ import { afterListing, isConfirmed, isRecent, newestFirst, withSeen } from '../c
 import { iso } from '../core/time';
 import { newWatch } from '../core/watch';
 import { keepsReplacingInstances } from './failures';
-import { isWhole, withHealth } from './health';
+import { hasNoGapOrMix, withHealth } from './health';
 import { type Daemon, type DaemonContext, type DaemonMemory, type DaemonWatch, memoryOf } from './state';
 
 const MOST_REVISIONS = 20;
@@ -28,7 +28,8 @@ export function discover(context: DaemonContext): Discovery<DaemonWatch, DaemonM
     .filter(({ endedAt }) => isRecent(endedAt, previous, now))
     .sort((a, b) => a.endedAt - b.endedAt)
     .map((rollout, index) => ({ ...watchOf(rollout.arn, rollout.endedAt, index), rollout, result: rollout.result }));
-  const needsEpisode = isTroubled(memory, context) && !daemon.deleted && state.watches.length + ofRollouts.length === 0;
+  // A problem that no rollout began gets a watch of its own, which is called an episode.
+  const needsEpisode = hasProblem(memory, context) && !daemon.deleted && state.watches.length + ofRollouts.length === 0;
   const triggers = state.triggers.filter(
     (trigger) => !daemon.deleted && trigger.event?.says !== 'start-impaired' && !isConfirmed(trigger, memory),
   );
@@ -54,7 +55,7 @@ function withRollouts(memory: DaemonMemory, { observation }: DaemonContext): Dae
   return { ...afterListing(withSeen(memory, ...seen), listed), expectedRevision: target ?? memory.expectedRevision };
 }
 
-function isTroubled(memory: DaemonMemory, context: DaemonContext): boolean {
+function hasProblem(memory: DaemonMemory, context: DaemonContext): boolean {
   const reported = context.state.triggers.some(({ event }) => event?.says === 'start-impaired');
-  return reported || !isWhole(memory) || keepsReplacingInstances(memory, context);
+  return reported || !hasNoGapOrMix(memory) || keepsReplacingInstances(memory, context);
 }

@@ -51,7 +51,7 @@ export function nextFailures(
     .slice(-FAILURES.kept);
 }
 
-/** The daemon may be critical by the time that the failure of a revision that was not is first read. */
+/** Whether the task belonged to a non-critical revision. The daemon may have turned critical before the failure is read. */
 function wasNotCritical({ taskDefinition }: DaemonFailure, { revisions }: DaemonMemory): boolean {
   const candidates = Object.values(revisions).filter(
     (each) => taskDefinition && each.taskDefinition === taskDefinition,
@@ -68,7 +68,7 @@ export function hasStartedCleanlyFor(memory: DaemonMemory, soak: number, clock: 
   return clock.reached((memory.failures.findLast(({ atStart }) => atStart)?.at ?? -Infinity) + soak);
 }
 
-/** ECS replaces an instance on which a critical daemon does not start, and then the replacement. */
+/** ECS replaces an instance on which a critical daemon does not start, and goes on replacing each new one that fails. */
 export function keepsReplacingInstances(memory: DaemonMemory, { timing, clock }: DaemonContext): boolean {
   const enough = failedStarts(memory, clock.now).length >= FAILURES.instances;
   return enough && currentRevision(memory)?.critical === true && !hasStartedCleanlyFor(memory, timing.soak, clock);

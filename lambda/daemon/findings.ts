@@ -25,7 +25,7 @@ export const DAEMON_MIXED: AlertDefinition = {
   advice: 'Roll out the revision that you want everywhere. An update that changes nothing starts no rollout.',
 };
 
-type Unlisted = Omit<Finding, 'blames'>;
+type HealthFinding = Omit<Finding, 'blames'>;
 
 /** One problem gets one alert, however many watches are open. It stays with the watch that raised it, else goes to the newest. */
 export function healthFindings(
@@ -45,7 +45,7 @@ export function hasStoppedFailing(memory: DaemonMemory, { observation, timing, c
   return known(observation.tasks) !== undefined && hasStartedCleanlyFor(memory, timing.soak, clock);
 }
 
-function tasksFailing(memory: DaemonMemory, context: DaemonContext): Unlisted {
+function tasksFailing(memory: DaemonMemory, context: DaemonContext): HealthFinding {
   return {
     alert: TASKS_FAILING,
     severity: 'critical',
@@ -58,7 +58,7 @@ function tasksFailing(memory: DaemonMemory, context: DaemonContext): Unlisted {
   };
 }
 
-function daemonGap(memory: DaemonMemory, context: DaemonContext): Unlisted {
+function daemonGap(memory: DaemonMemory, context: DaemonContext): HealthFinding {
   const { observation, timing, clock } = context;
   const sawAll = [observation.instances, observation.tasks].every((read) => read?.ok);
   const overdue = clock.overdue(unexcusedGaps(memory), ({ since }) => since + timing.stallAfter);
@@ -74,7 +74,7 @@ function daemonGap(memory: DaemonMemory, context: DaemonContext): Unlisted {
   };
 }
 
-function daemonMixed(memory: DaemonMemory, context: DaemonContext): Unlisted {
+function daemonMixed(memory: DaemonMemory, context: DaemonContext): HealthFinding {
   const { observation, timing, clock } = context;
   const { mixedSince } = memory;
   return {

@@ -11,8 +11,8 @@ import {
   type DaemonContext,
   type DaemonMemory,
   type DaemonTask,
-  expected,
   type Gap,
+  intendedRevision,
 } from './state';
 
 /** A new instance is `ACTIVE` before a non-critical daemon has started on it. */
@@ -22,14 +22,14 @@ const NEW_INSTANCE = 10 * MINUTE;
 /** How long a new daemon is taken to be in its first rollout, where the rollouts cannot be listed. */
 const FIRST_ROLLOUT = 6 * HOUR;
 
-/** The memory with what this check shows of the daemon's tasks, failures, coverage and mix. */
+/** Updates the memory with what this check shows of the daemon's tasks, failures, coverage and mix. */
 export function withHealth(previous: DaemonMemory, daemon: Daemon, context: DaemonContext): DaemonMemory {
   const { observation } = context;
   const { now } = context.clock;
   const instances = known(observation.instances);
   const tasks = known(observation.tasks);
   const running = daemon.revisions.map((revision) => ({ arn: revision.arn, running: revision.running }));
-  // An update can make the daemon critical, and what failed before that cost no instance.
+  // An update can make the daemon critical, and failures before that made ECS replace no instance.
   const notCritical = currentRevision({ ...previous, running })?.critical === false;
   const memory: DaemonMemory = {
     ...previous,
@@ -45,21 +45,21 @@ export function withHealth(previous: DaemonMemory, daemon: Daemon, context: Daem
 
   const due = instancesToCover(daemon, memory, instances, tasks);
   const covered = new Set(tasks.filter(({ phase }) => phase === 'running').map(({ instance }) => instance));
-  const bare = due.filter(({ id }) => !covered.has(id));
+  const uncovered = due.filter(({ id }) => !covered.has(id));
   const leaving = countLeaving(memory, instances, tasks);
   return {
     ...memory,
-    gaps: nextGaps(memory, bare, tasks, !sawRollouts && looksLikeRollout(daemon, memory, now), now),
-    counts: countsOf(memory, due.length, due.length - bare.length, tasks),
+    gaps: nextGaps(memory, uncovered, tasks, !sawRollouts && looksLikeRollout(daemon, memory, now), now),
+    counts: countsOf(memory, due.length, due.length - uncovered.length, tasks),
     leaving,
     mixedSince: mixedSince(leaving),
   };
 }
 
-/** What the daemon itself shows of a rollout: it is new, or has a revision that no listed rollout led to. */
+/** For when rollouts cannot be listed: the daemon is new, or has a revision that no listed rollout led to. */
 function looksLikeRollout({ revisions, createdAt = 0 }: Daemon, memory: DaemonMemory, now: number): boolean {
   const isNew = memory.seen.length === 0 && now - createdAt < FIRST_ROLLOUT;
-  return isNew || revisions.some(({ arn }) => arn !== expected(memory));
+  return isNew || revisions.some(({ arn }) => arn !== intendedRevision(memory));
 }
 
 /** The active instances of the daemon's capacity providers. */
@@ -71,7 +71,7 @@ function instancesToCover(
 ): Instance[] {
   const hosts = new Set(tasks.map(({ instance }) => instance));
   const providers = [
-    daemon.revisions.find(({ arn }) => arn === expected(memory))?.providers ?? [],
+    daemon.revisions.find(({ arn }) => arn === intendedRevision(memory))?.providers ?? [],
     daemon.revisions.flatMap((revision) => revision.providers),
     instances.flatMap(({ id, provider }) => (provider && hosts.has(id) ? [provider] : [])),
   ].find((names) => names.length > 0);
@@ -80,40 +80,40 @@ function instancesToCover(
   );
 }
 
-/** `bare` are the instances that should run the daemon and do not. */
+/** `uncovered` are the instances that should run the daemon and do not. */
 function nextGaps(
   memory: DaemonMemory,
-  bare: readonly Instance[],
+  uncovered: readonly Instance[],
   tasks: readonly DaemonTask[],
   unlistedRollout: boolean,
   now: number,
 ): Gap[] {
   const before = new Map(memory.gaps.map((gap) => [gap.id, gap]));
   const lastRolloutEnd = memory.seen.at(-1)?.endedAt;
-  return bare.flatMap(({ id, ec2Id, registeredAt }) => {
+  return uncovered.flatMap(({ id, ec2Id, registeredAt }) => {
     const diedAt = latest(
       tasks.filter(({ instance }) => instance === id).map(({ stoppingAt, stoppedAt }) => stoppingAt ?? stoppedAt),
     );
     const age = now - (registeredAt ?? 0);
     if (diedAt === undefined && age < BOOT_TIME) return [];
-    const bareSince = diedAt ?? (age < NEW_INSTANCE ? now - age : now);
+    const uncoveredSince = diedAt ?? (age < NEW_INSTANCE ? now - age : now);
     const last = before.get(id);
     const awaitsRollout =
       memory.ongoingSince === undefined
         ? unlistedRollout && last?.excused !== false
         : (registeredAt ?? 0) < memory.ongoingSince;
-    // A rollout can take hours, and is not why a daemon has failed.
+    // A rollout can take hours to reach an instance. That explains a missing daemon, but not one that failed there.
     const excused = awaitsRollout && !memory.failures.some(({ instance }) => instance === id);
     // The time for which a rollout excused the instance does not count against it.
     const since =
-      last?.excused && !excused ? now : (last?.since ?? Math.min(now, latest([bareSince, lastRolloutEnd]) ?? now));
+      last?.excused && !excused ? now : (last?.since ?? Math.min(now, latest([uncoveredSince, lastRolloutEnd]) ?? now));
     return [{ id, ec2Id, since, excused }];
   });
 }
 
 function countsOf(memory: DaemonMemory, desired: number, ready: number, tasks: readonly DaemonTask[]): Counts {
   const total = memory.running.reduce((sum, { running }) => sum + running, 0);
-  const onTarget = memory.running.find(({ arn }) => arn === expected(memory))?.running ?? 0;
+  const onTarget = memory.running.find(({ arn }) => arn === intendedRevision(memory))?.running ?? 0;
   return {
     desired,
     targetReady: Math.min(ready, onTarget),
@@ -129,9 +129,10 @@ export function runsSeveralRevisions({ running }: DaemonMemory): boolean {
 }
 
 function oldRevisions(memory: DaemonMemory): DaemonMemory['running'] {
-  return memory.running.filter(({ arn, running }) => arn !== expected(memory) && running > 0);
+  return memory.running.filter(({ arn, running }) => arn !== intendedRevision(memory) && running > 0);
 }
 
+/** The tasks of old revisions that run on instances which are no longer active. */
 function countLeaving(memory: DaemonMemory, instances: readonly Instance[], tasks: readonly DaemonTask[]): number {
   const active = new Set(instances.filter((instance) => instance.active).map(({ id }) => id));
   const old = oldRevisions(memory).map(({ arn = '' }) => memory.revisions[arn]?.taskDefinition);
@@ -142,7 +143,7 @@ function countLeaving(memory: DaemonMemory, instances: readonly Instance[], task
     .filter(({ phase, instance }) => phase === 'running' && instance && !active.has(instance)).length;
 }
 
-/** An old revision that lasts only on draining instances is on its way out. */
+/** An old revision that runs only on draining instances does not count as a mix. */
 function nextMixedSince(memory: DaemonMemory, leaving: number, now: number): number | undefined {
   const old = oldRevisions(memory).reduce((sum, { running }) => sum + running, 0);
   const mixed = runsSeveralRevisions(memory) && memory.ongoingSince === undefined && old > leaving;
@@ -153,6 +154,6 @@ export function unexcusedGaps({ gaps }: DaemonMemory): Gap[] {
   return gaps.filter(({ excused }) => !excused);
 }
 
-export function isWhole(memory: DaemonMemory): boolean {
+export function hasNoGapOrMix(memory: DaemonMemory): boolean {
   return unexcusedGaps(memory).length === 0 && memory.mixedSince === undefined;
 }

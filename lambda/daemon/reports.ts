@@ -29,7 +29,7 @@ function explain(failure: DaemonFailure | undefined): Explanation {
   };
 }
 
-function lookStep({ arn = '' }: DaemonMemory, { state: { subject } }: DaemonContext): Step {
+function describeStep({ arn = '' }: DaemonMemory, { state: { subject } }: DaemonContext): Step {
   return {
     text: 'Look at the daemon and its stopped tasks:',
     commands: [
@@ -70,7 +70,7 @@ export function gapReport(memory: DaemonMemory, context: DaemonContext): Report 
     facts: [...revisionFacts(memory), ...listFacts('Instance', lines, gaps.length)],
     ...explain(failures.findLast(({ instance }) => gaps.some(({ id }) => id === instance))),
     steps: [
-      lookStep(memory, context),
+      describeStep(memory, context),
       ...logsStep(memory),
       ...drainStep(
         'Drain these instances, so that new ones take their place:',
@@ -94,7 +94,7 @@ export function mixedReport(memory: DaemonMemory, context: DaemonContext): Repor
     cause: 'unknown',
     evidence: reasons.length > 0 ? 'Of the last rollout, ECS says:' : 'A rollout was probably stopped.',
     quotes: reasons,
-    steps: [lookStep(memory, context), redeployStep(memory)],
+    steps: [describeStep(memory, context), redeployStep(memory)],
   };
 }
 
@@ -107,7 +107,7 @@ export function failingReport(memory: DaemonMemory, context: DaemonContext): Rep
     ],
     facts: [...revisionFacts(memory), ...listFacts('Instance', instances, instances.length)],
     ...explain(memory.failures.findLast(({ atStart }) => atStart)),
-    steps: [lookStep(memory, context), ...logsStep(memory), redeployStep(memory)],
+    steps: [describeStep(memory, context), ...logsStep(memory), redeployStep(memory)],
   };
 }
 
@@ -134,7 +134,7 @@ export function rolloutFailedReport(watch: DaemonWatch, memory: DaemonMemory, co
         text: 'Read the rollout:',
         commands: [['ecs', 'describe-daemon-deployments', '--daemon-deployment-arns', arn]],
       },
-      lookStep(memory, context),
+      describeStep(memory, context),
       ...logsStep(memory),
       redeployStep(memory),
     ],

@@ -1,4 +1,4 @@
-/** The watch of a Managed Daemon. */
+/** The rules for a Managed Daemon. */
 
 import { isOpen } from '../alerts/alert';
 import { SECOND_LOOK, whileOpen } from '../core/cadence';
@@ -14,7 +14,7 @@ import { deploymentFailed } from '../signals/rollout/alerts';
 import { discover } from './discover';
 import { hasStartedCleanlyFor } from './failures';
 import { hasStoppedFailing, healthFindings } from './findings';
-import { isWhole, unexcusedGaps } from './health';
+import { hasNoGapOrMix, unexcusedGaps } from './health';
 import { rolloutFailedReport } from './reports';
 import {
   currentRevision,
@@ -44,7 +44,7 @@ function assess(context: DaemonContext): Assessment<DaemonWatch, DaemonMemory> {
     revision:
       watch.revision ??
       (watch.rollout ? remembered.revisions[watch.rollout.targetArn ?? ''] : currentRevision(remembered)),
-    ...(wasRead && !isGone(watch) && nextCleanliness(watch, remembered, clock.now)),
+    ...(wasRead && !isGone(watch) && nextCoverage(watch, remembered, clock.now)),
   }));
   const live = watches.filter((watch) => !isGone(watch));
   const failingEnds = isOpen(state.alerts, TASKS_FAILING) && hasStoppedFailing(remembered, context);
@@ -75,12 +75,12 @@ function assess(context: DaemonContext): Assessment<DaemonWatch, DaemonMemory> {
   };
 }
 
-function nextCleanliness(
+function nextCoverage(
   watch: DaemonWatch,
   memory: DaemonMemory,
   now: number,
 ): Pick<DaemonWatch, 'clean' | 'wholeAt' | 'named'> {
-  const isClean = isWhole(memory);
+  const isClean = hasNoGapOrMix(memory);
   const since = now === watch.openedAt ? watch.completedAt : now;
   const completed = watch.result !== undefined && watch.result !== 'failed';
   return {

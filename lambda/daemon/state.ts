@@ -73,6 +73,7 @@ export const DaemonFailure = z.object({
 });
 export type DaemonFailure = z.infer<typeof DaemonFailure>;
 
+/** An active instance that should run the daemon and does not. */
 export const Gap = z.object({
   id: text,
   ec2Id: maybeText,
@@ -91,10 +92,11 @@ export const DaemonMemory = z.extend(SeenDeployments, {
   running: list(z.object({ arn: maybeText, running: number })),
   counts: maybe(Counts),
   gaps: list(Gap),
+  /** Since when several revisions have run with no rollout in progress. */
   mixedSince: maybeTime,
   /** Tasks of old revisions on instances that are on their way out, as last read. */
   leaving: maybeNumber,
-  /** The latest on each instance, oldest first. */
+  /** The latest failure on each instance, oldest first. */
   failures: list(DaemonFailure),
   /** When `tasks-failing` last resolved, or the daemon was last seen not to be critical. Older failures open no new alert. */
   failuresCountFrom: maybeTime,
@@ -110,7 +112,9 @@ export const DaemonWatch = z.extend(Watch, {
   supersededAt: maybeTime,
   /** Since when there has been no gap and no mix, and the first check that saw it so. */
   clean: maybe(z.object({ since: time, seenAt: time })),
+  /** When a completed rollout first had no gap and no mix. */
   wholeAt: maybeTime,
+  /** The first few instances that had a gap, for the record. */
   named: texts,
 });
 export type DaemonWatch = z.infer<typeof DaemonWatch>;
@@ -123,10 +127,10 @@ export function memoryOf({ memory, triggers }: DaemonState, now: number): Daemon
 }
 
 /** The revision that every instance should end up with. */
-export function expected(memory: DaemonMemory): string | undefined {
+export function intendedRevision(memory: DaemonMemory): string | undefined {
   return memory.expectedRevision ?? [...memory.running].sort((a, b) => b.running - a.running)[0]?.arn;
 }
 
 export function currentRevision(memory: DaemonMemory): DaemonRevision | undefined {
-  return memory.revisions[expected(memory) ?? ''];
+  return memory.revisions[intendedRevision(memory) ?? ''];
 }
