@@ -83,13 +83,13 @@ export function compare<M extends Minute, Baseline, Figures>(
   const isNormal = (rule: Rule<M>, minutes: readonly M[]): boolean =>
     rule.isNormal?.(minutes, causes.includes(rule.cause)) ?? runsOf(minutes, rule).flat().length === 0;
   const isWithinLimits = (minute: M): boolean => rules.every((rule) => runsOf([minute], rule).flat().length === 0);
-  const work = all.filter((minute) => minute.at >= mostlyNewSince && isWithinLimits(minute));
-  const workDone = measure.workOf?.(work, baseline) ?? 0;
+  const own = all.filter(({ at }) => at >= mostlyNewSince);
+  const workDone = measure.workOf?.(own.filter(isWithinLimits), baseline) ?? 0;
   const hasRegressed = regressions.some(({ blames, until }) => blames === id || until > warmAt);
   return {
     ...shown,
     result: hasRegressed ? 'regressed' : shown.volume < measure.leastVolume ? 'too-thin' : 'normal',
-    hasPassed: workDone >= measure.leastVolume,
+    hasPassed: workDone >= measure.leastVolume && (measure.keepsUp?.(own, baseline) ?? true),
     isSparse: workDone > 0 && workDone < measure.leastVolume && workDone >= measure.volumeOf(sinceSuccess),
     doubt: measure.doubtOf?.(judged, baseline),
     isWorse: measure.isWorse?.(recent ?? judged, baseline),

@@ -68,6 +68,8 @@ export interface Measure<M extends Minute, Baseline, Figures> {
   addsUpTo?(minutes: readonly M[], baseline: Baseline): string | undefined;
   /** For a signal of work: how much of it these minutes did well. `leastVolume` of it proves a deployment. */
   workOf?(minutes: readonly M[], baseline: Baseline): number;
+  /** Whether all of the new revision's minutes together, good or bad, show it doing its usual share of the work. */
+  keepsUp?(minutes: readonly M[], baseline: Baseline): boolean;
   /** Why minutes that are no regression still keep a deployment from being good. */
   doubtOf?(minutes: readonly M[], baseline: Baseline): string | undefined;
   /** Whether the minutes, taken together, show more failed work than is normal. */

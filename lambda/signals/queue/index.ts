@@ -75,7 +75,7 @@ export const QUEUE_METRIC: Metric<Queue, QueueMinute, QueueBaseline, QueueFigure
   provesFrom: ({ source, completedAt }) => (source.gone ? (source.goneAt ?? completedAt) : undefined),
   isGuess: ({ foundBy }) => foundBy === 'guess',
   nameOf: ({ name, foundBy }) => `${name} (${WHY_ITS_QUEUE[foundBy]})`,
-  lacking: 'No message was seen deleted from its queue after its old tasks had gone.',
+  lacking: 'Messages were not seen deleted from its queue at their normal share after its old tasks had gone.',
   whenThin: 'Send a message to its queue after each deployment, as a smoke test does.',
   neverNormal: Object.keys(SYMPTOMS),
   reads: "its queue's metrics",

@@ -176,6 +176,7 @@ export const QUEUE: Measure<QueueMinute, QueueBaseline, QueueFigures> = {
   baselineOf,
   rulesOf: (baseline) => [failingRule(baseline), deadLetterRule(baseline), stalledRule(baseline)],
   workOf: (minutes) => total(minutes, 'deleted'),
+  keepsUp: (minutes, { share = 1 }) => total(minutes, 'deleted') >= NEARLY_NORMAL * share * total(minutes, 'received'),
   doubtOf,
   figuresOf: queueFiguresOf,
 };
