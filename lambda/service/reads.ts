@@ -55,9 +55,10 @@ export function tasksToAskProtectionOf(
   ended: readonly EndedDeployment[],
   isOverlong: boolean,
 ): Task[] {
-  const asksOfAll = ended.length > 0 || isOverlong;
-  if (!asksOfAll && deploymentsOf(state).length === 0) return [];
-  const current = asksOfAll ? undefined : currentOf(state)?.target.revision.id;
+  if (ended.length === 0 && !isOverlong && deploymentsOf(state).length === 0) return [];
+  const newest = ended.toSorted((a, b) => a.endedAt - b.endedAt).at(-1);
+  const standing = newest ? newest.result === 'succeeded' && newest.target?.id : currentOf(state)?.target.revision.id;
+  const current = isOverlong ? undefined : standing;
   return tasks.filter(
     ({ phase, revisionId }) => phase === 'running' && revisionId !== primary?.id && revisionId !== current,
   );

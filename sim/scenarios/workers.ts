@@ -290,6 +290,18 @@ const health: Scenario[] = [
     ...quiet(UNPROVEN),
   },
   {
+    name: 'slow-worker-loses-a-third',
+    summary: 'At two messages a minute, a third fail: too few for an alert, and too many for proof',
+    story: deploys({ fails: 0.3 }, { queue: { perMinute: 2, deadLetters: true, visibilityTimeout: '5m' } }),
+    ...quiet(UNPROVEN),
+  },
+  {
+    name: 'slow-worker-loses-none',
+    summary: 'At two messages a minute, all are deleted',
+    story: deploys({}, { queue: { perMinute: 2, deadLetters: true, visibilityTimeout: '5m' } }),
+    ...quiet({ outcome: 'converged', verdict: 'good', provenBy: ['queue'] }),
+  },
+  {
     name: 'bursty-queue',
     summary: 'A worker’s messages all come in one minute out of ten',
     story: deploys({}, { queue: { pattern: 'bursty' } }),
