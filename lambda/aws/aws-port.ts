@@ -5,10 +5,10 @@ import * as Ecs from '@aws-sdk/client-ecs';
 import * as Elb from '@aws-sdk/client-elastic-load-balancing-v2';
 import * as Sqs from '@aws-sdk/client-sqs';
 import { sleep } from '../sleep';
-import { CLIENT_CONFIG, type CommandClass } from './call';
+import { CLIENT_CONFIG, type CommandClass, namedError } from './call';
 import type { Action, Input, Output, Port } from './port';
 
-/** Each is named, so that the bundles hold no other command. */
+/** Named one by one, so that the bundles hold no other command. `CALLS` cannot name them, since the construct imports it. */
 const COMMANDS: { readonly [A in Action]: CommandClass<A> } = {
   'ecs:ListClusters': Ecs.ListClustersCommand,
   'ecs:ListServices': Ecs.ListServicesCommand,
@@ -51,14 +51,16 @@ export function awsPort(
     CloudWatch.CloudWatchClientConfig &
     Elb.ElasticLoadBalancingV2ClientConfig = {},
 ): Port {
-  const ecs = new Ecs.ECSClient({ ...CLIENT_CONFIG, ...config });
-  const cloudwatch = new CloudWatch.CloudWatchClient({ ...CLIENT_CONFIG, ...config });
-  const elasticloadbalancing = new Elb.ElasticLoadBalancingV2Client({ ...CLIENT_CONFIG, ...config });
-  // A retry would be a call that took no turn.
-  const logs = new Logs.CloudWatchLogsClient({ ...CLIENT_CONFIG, ...config, maxAttempts: 1 });
-  const sqs = new Sqs.SQSClient({ ...CLIENT_CONFIG, ...config, useQueueUrlAsEndpoint: false });
-  const scaling = new Scaling.ApplicationAutoScalingClient({ ...CLIENT_CONFIG, ...config });
-  const clients = { ecs, cloudwatch, elasticloadbalancing, logs, sqs, 'application-autoscaling': scaling };
+  const shared = { ...CLIENT_CONFIG, ...config };
+  const clients = {
+    ecs: new Ecs.ECSClient(shared),
+    cloudwatch: new CloudWatch.CloudWatchClient(shared),
+    elasticloadbalancing: new Elb.ElasticLoadBalancingV2Client(shared),
+    // A retry would not be paced.
+    logs: new Logs.CloudWatchLogsClient({ ...shared, maxAttempts: 1 }),
+    sqs: new Sqs.SQSClient({ ...shared, useQueueUrlAsEndpoint: false }),
+    'application-autoscaling': new Scaling.ApplicationAutoScalingClient(shared),
+  };
   return {
     now: () => Date.now(),
     sleep,
@@ -66,9 +68,8 @@ export function awsPort(
       const client: Client = clients[action.split(':')[0] as keyof typeof clients];
       const Command: new (input: never) => object = COMMANDS[action];
       const command = new Command(input as never);
-      return until(deadline, (abortSignal) => client.send(command, { abortSignal }).catch(withoutReply)) as Promise<
-        Output<A>
-      >;
+      const reply = until(deadline, (abortSignal) => client.send(command, { abortSignal }).catch(withoutReply));
+      return reply as Promise<Output<A>>;
     },
   };
 }
@@ -79,7 +80,7 @@ function until<T>(deadline: number, send: (signal?: AbortSignal) => Promise<T>):
   const controller = new AbortController();
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
-      reject(Object.assign(new Error('AWS had not answered when the time ran out.'), { name: 'TimeoutError' }));
+      reject(namedError('TimeoutError', 'AWS had not answered when the time ran out.'));
       controller.abort();
     }, deadline - Date.now());
     send(controller.signal)

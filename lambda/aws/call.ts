@@ -102,14 +102,25 @@ interface Call<A> {
   readonly alsoNeeds?: readonly string[];
   /** The fields of its reply that a recording keeps: those that are read, and none that can hold a secret. */
   readonly recorded: Fields<Output<A>>;
-  /** What a recording keeps in place of the parts of a reply that are read and cannot be kept. */
+  /** What a recording keeps instead of fields that are read but can hold a secret. */
   standIn?(reply: Output<A>): object;
+  /** Recognises throttling that AWS reports under another error's name. */
+  isThrottling?(error: Error): boolean;
   /** The list in its request that `Reader.batches` splits, and how long AWS lets it be. */
   readonly batch?: { readonly of: keyof Input<A>; readonly size: number };
 }
 
 export function declareCalls<A extends string>(calls: { [Name in A]: Call<Name> }): typeof calls {
   return calls;
+}
+
+/** An error with a name of its own, as AWS's errors have. */
+export function namedError(name: string, message: string): Error {
+  return Object.assign(new Error(message), { name });
+}
+
+export function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown));
 }
 
 /** The SDK has no timeout of its own, and a call that hangs must fail long before its function does. */

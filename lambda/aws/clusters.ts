@@ -22,7 +22,7 @@ export async function listServices(
   return { names: (reply?.serviceArns ?? []).map(shortName), next: reply?.nextToken };
 }
 
-/** No cluster can be told to hold the service of an event. */
+/** The cluster of an event's service could not be worked out. */
 class ClusterUnknownError extends Error {
   override readonly name = 'ClusterUnknownError';
 }

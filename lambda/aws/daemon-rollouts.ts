@@ -16,13 +16,7 @@ export async function listRollouts(reader: Reader, daemonArn: string, after?: nu
   return listed.flatMap((each) => toSummary(each.daemonDeploymentArn, each.targetDaemonRevisionArn, each));
 }
 
-function describeRollouts(reader: Reader, daemonDeploymentArns: string[], now: number): Promise<Rollout[]> {
-  return reader.batches('ecs:DescribeDaemonDeployments', { daemonDeploymentArns }, ({ daemonDeployments = [] }, arns) =>
-    daemonDeployments.flatMap((record, index) => toRollout(record, arns[index] ?? '', now)),
-  );
-}
-
-function toRollout(record: DaemonDeployment, askedArn: string, now: number): Rollout[] {
+function toRollout(record: DaemonDeployment, now: number): Rollout[] {
   const { status, circuitBreaker, rollback, targetDaemonRevision: attempted, sourceDaemonRevisions = [] } = record;
   if (!status || PHASE[status] === 'ongoing') return [];
   const ending = endingOf(record, circuitBreaker?.status, now);
@@ -30,10 +24,10 @@ function toRollout(record: DaemonDeployment, askedArn: string, now: number): Rol
   const sourceArns = [...sourceDaemonRevisions, attempted].flatMap((each) =>
     each?.arn && each.arn !== targetArn ? [each.arn] : [],
   );
-  return [{ arn: record.daemonDeploymentArn ?? askedArn, status, ...ending, targetArn, sourceArns }];
+  return [{ arn: record.daemonDeploymentArn ?? '', status, ...ending, targetArn, sourceArns }];
 }
 
-/** A rollout in the cluster that has run since `since`, on any of these capacity providers or, with none given, on any. */
+/** A daemon's rollout that has run since `since` on one of these capacity providers. An empty list matches any provider. */
 export async function findRollout(
   reader: Reader,
   clusterArn: string,
@@ -59,7 +53,13 @@ export const daemonHistory: DaemonSource<{ listed: DeploymentSummary[]; ended: R
   async read(reader, { state, found, now }) {
     const memory = memoryOf(state, now);
     const listed = await listRollouts(reader, found.arn, memory.listAfter);
-    const unseen = unseenRecent(listed, memory, now).map(({ arn }) => arn);
-    return { listed, ended: await describeRollouts(reader, unseen, now) };
+    const request = { daemonDeploymentArns: unseenRecent(listed, memory, now).map(({ arn }) => arn) };
+    const ended = await reader.describe(
+      'ecs:DescribeDaemonDeployments',
+      request,
+      'daemonDeployments',
+      'daemonDeploymentArn',
+    );
+    return { listed, ended: ended.flatMap((record) => toRollout(record, now)) };
   },
 };

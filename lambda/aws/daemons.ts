@@ -29,18 +29,16 @@ export async function describeDaemon(reader: Reader, daemonArn: string): Promise
   };
 }
 
-/** Only a revision says whether a daemon is critical, and it is unless told otherwise. */
+/** Only a revision says whether a daemon is critical. The default is true. */
 async function readDaemonRevisions(reader: Reader, arns: string[]): Promise<Record<string, DaemonRevision>> {
-  const pairs = await reader.batches(
-    'ecs:DescribeDaemonRevisions',
-    { daemonRevisionArns: arns },
-    ({ daemonRevisions = [] }, batch) =>
-      daemonRevisions.map(
-        ({ daemonRevisionArn, critical = true, daemonTaskDefinitionArn: taskDefinition }, index) =>
-          [daemonRevisionArn ?? batch[index] ?? '', { critical, taskDefinition }] as const,
-      ),
+  const request = { daemonRevisionArns: arns };
+  const found = await reader.describe('ecs:DescribeDaemonRevisions', request, 'daemonRevisions', 'daemonRevisionArn');
+  return Object.fromEntries(
+    found.map(({ daemonRevisionArn, critical = true, daemonTaskDefinitionArn: taskDefinition }) => [
+      daemonRevisionArn,
+      { critical, taskDefinition },
+    ]),
   );
-  return Object.fromEntries(pairs);
 }
 
 export const daemonItself: SubjectSource<DaemonState, DaemonObservation> = {

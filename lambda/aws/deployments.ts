@@ -23,19 +23,12 @@ export function listDeployments(
     .catch(ifAbsent([]));
 }
 
-export function describeDeployments(reader: Reader, serviceDeploymentArns: string[]): Promise<ServiceDeployment[]> {
-  return reader.batches(
-    'ecs:DescribeServiceDeployments',
-    { serviceDeploymentArns },
-    ({ serviceDeployments = [] }, arns) =>
-      serviceDeployments.map((each, index) => ({
-        ...each,
-        serviceDeploymentArn: each.serviceDeploymentArn ?? arns[index],
-      })),
-  );
+export function describeDeployments(reader: Reader, arns: string[]): Promise<ServiceDeployment[]> {
+  const request = { serviceDeploymentArns: arns };
+  return reader.describe('ecs:DescribeServiceDeployments', request, 'serviceDeployments', 'serviceDeploymentArn');
 }
 
-/** The record, with what only its entry in the list says. */
+/** Fills the gaps in a described record from its entry in the listing. */
 export function withBrief(record: ServiceDeployment | undefined, brief?: ServiceDeploymentBrief): ServiceDeployment {
   const targetServiceRevision = { arn: brief?.targetServiceRevisionArn, ...record?.targetServiceRevision };
   return { ...brief, ...record, targetServiceRevision };

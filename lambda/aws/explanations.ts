@@ -1,4 +1,4 @@
-/** The reads that only explain an alert. They are made once a check has one to tell, so a healthy deployment needs none. */
+/** The reads that only explain an alert. They are made only when a check has one to send, so a healthy deployment needs none. */
 
 import type { Judgement } from '../core/judge';
 import { known } from '../core/read';
@@ -18,7 +18,7 @@ export function explanationActions(watchesDaemons: boolean): Action[] {
   return ['ecs:DescribeTaskDefinition', ...(watchesDaemons ? ofRollouts : [])];
 }
 
-/** Nothing where the judgement tells of nothing that they could explain. It must then be made again with them. */
+/** Gives nothing unless the judgement has an alert to explain. Otherwise the caller must judge again with these reads. */
 export async function readExplanations(
   reader: Reader,
   { subject }: ServiceObservation,

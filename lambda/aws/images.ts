@@ -8,7 +8,7 @@ function shortDigests(text: string): string {
   return text.replace(/(sha256:[\da-f]{12})[\da-f]+/, '$1');
 }
 
-/** Absent where ECS names none. */
+/** Gives nothing if ECS names no image. */
 export function wholeImagesOf(containers: readonly EcsImage[] = []): ImageRecord[] | undefined {
   const images = containers.flatMap(({ containerName: container, image, imageDigest }) =>
     container && image ? [{ container, image, digest: imageDigest || undefined }] : [],

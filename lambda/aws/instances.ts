@@ -15,23 +15,22 @@ export function listInstances(reader: Reader, cluster: string, filter?: string):
 }
 
 export async function readInstances(reader: Reader, cluster: string): Promise<Instance[]> {
-  return reader.batches(
+  const instances = await reader.describe(
     'ecs:DescribeContainerInstances',
     { cluster, containerInstances: await listInstances(reader, cluster), include: ['CONTAINER_INSTANCE_HEALTH'] },
-    ({ containerInstances = [] }, arns) =>
-      containerInstances.flatMap((each, index) =>
-        each.status === 'INACTIVE' ? [] : [toInstance(each, arns[index] ?? '')],
-      ),
+    'containerInstances',
+    'containerInstanceArn',
   );
+  return instances.filter(({ status }) => status !== 'INACTIVE').map(toInstance);
 }
 
-function toInstance(instance: ContainerInstance, listedArn: string): Instance {
+function toInstance(instance: ContainerInstance): Instance {
   const { overallStatus, details = [] } = instance.healthStatus ?? {};
   const failing = details.filter(({ status }) => status === 'IMPAIRED');
   const changesOf = (checks: typeof details): (number | undefined)[] =>
     checks.map(({ lastStatusChange }) => lastStatusChange?.getTime());
   return {
-    id: shortName(instance.containerInstanceArn ?? listedArn),
+    id: shortName(instance.containerInstanceArn ?? ''),
     ec2Id: instance.ec2InstanceId,
     active: (instance.status ?? 'ACTIVE') === 'ACTIVE',
     provider: instance.capacityProviderName,
@@ -44,15 +43,6 @@ function toInstance(instance: ContainerInstance, listedArn: string): Instance {
       clip(`${type}: ${statusReason ?? 'IMPAIRED'}`, 200),
     ),
   };
-}
-
-/** Only its capacity provider tells a Managed Instance from one on EC2. */
-function readManagedProviders(reader: Reader, names: string[]): Promise<string[]> {
-  return reader.batches('ecs:DescribeCapacityProviders', { capacityProviders: names }, ({ capacityProviders = [] }) =>
-    capacityProviders.flatMap(({ name, type, managedInstancesProvider }) =>
-      name && (type === 'MANAGED_INSTANCES' || managedInstancesProvider) ? [name] : [],
-    ),
-  );
 }
 
 const INSTANCE_ACTIONS = ['ecs:ListContainerInstances', 'ecs:DescribeContainerInstances'] as const;
@@ -69,11 +59,18 @@ export const daemonInstances: DaemonSource<Instance[]> = {
   read: (reader, { state }) => readInstances(reader, state.subject.cluster),
 };
 
+/** Only its capacity provider tells a Managed Instance from one on EC2. */
 export const managedProviders: Source<SubjectState, ClusterObservation, string[]> = {
   actions: ['ecs:DescribeCapacityProviders'],
   need: 'required',
   isWanted: ({ found }) => providersOfImpaired(found.instances).length > 0,
-  read: (reader, { found }) => readManagedProviders(reader, providersOfImpaired(found.instances)),
+  async read(reader, { found }) {
+    const request = { capacityProviders: providersOfImpaired(found.instances) };
+    const providers = await reader.describe('ecs:DescribeCapacityProviders', request, 'capacityProviders');
+    return providers.flatMap(({ name, type, managedInstancesProvider }) =>
+      name && (type === 'MANAGED_INSTANCES' || managedInstancesProvider) ? [name] : [],
+    );
+  },
 };
 
 function providersOfImpaired(instances: readonly Instance[]): string[] {

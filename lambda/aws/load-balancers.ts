@@ -39,7 +39,7 @@ export function networkOf({ containers = [], attachments = [], containerInstance
   };
 }
 
-/** Those that ECS manages for a revision, under ECS Gateway or in Express Mode. Each pair takes turns with the traffic. */
+/** The target groups that ECS manages under ECS Gateway or in Express Mode. Deployments alternate between each pair. */
 export function managedGroupsOf(revision: ServiceRevision | undefined): GroupUse[] | undefined {
   const { gatewayConnections = [], ingressPaths = [] } = revision?.ecsManagedResources ?? {};
   const pairs = [

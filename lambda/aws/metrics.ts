@@ -1,4 +1,5 @@
 import type { MetricQuery } from '../signals/metric/query';
+import { namedError } from './call';
 import { ReadError, type Reader } from './reader';
 
 /** One minute of a metric. `at` is its start. */
@@ -38,7 +39,7 @@ export async function readMetrics(
   const status = (failure ?? incomplete)?.StatusCode;
   if (status) {
     const name = status === 'Forbidden' ? 'AccessDenied' : status;
-    throw new ReadError('cloudwatch:GetMetricData', Object.assign(new Error(`A query ended as ${status}.`), { name }));
+    throw new ReadError('cloudwatch:GetMetricData', namedError(name, `A query ended as ${status}.`));
   }
   return queries.map((_, index) =>
     results

@@ -56,7 +56,7 @@ export const DAEMON_OBSERVER: Observer<DaemonState, DaemonObservation> = {
   stages: [
     { history: daemonHistory, tags: ownTags() },
     { revisions: daemonRevisions, instances: daemonInstances },
-    // After the instances: one that comes up between the two reads must not look as if it had no daemon.
+    // After the instances: an instance that comes up between the two reads must not look as if it had no daemon.
     { tasks: daemonTasks },
   ],
 };

@@ -11,7 +11,7 @@ import { PHASE } from './deployment-record';
 import { describeDeployments } from './deployments';
 import type { ServiceReadContext, ServiceSource } from './source';
 
-/** Many deployments end sooner, and no alert about one can be due before. */
+/** Many deployments end sooner than this, and no alert about a rollout is due earlier. */
 const READ_IN_FULL_AFTER = 2 * MINUTE;
 /** These last as long as the deployment's configuration says. */
 const TIMED_STAGES: readonly Stage[] = ['TEST_TRAFFIC_SHIFT', 'PRODUCTION_TRAFFIC_SHIFT', 'BAKE_TIME'];

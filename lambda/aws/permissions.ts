@@ -60,5 +60,5 @@ export function permissionsFor(actions: readonly Action[]): Permission[] {
   });
 }
 
-/** What the calls of all kinds of subject need between them. */
+/** The permissions of every declared call. */
 export const EVERY_PERMISSION: readonly Permission[] = permissionsFor(Object.keys(CALLS) as Action[]);

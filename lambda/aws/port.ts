@@ -5,11 +5,11 @@ import { SERVICE_CALLS } from './calls/services';
 
 export type { Input, Output };
 
-/** Every call that the evidence can make, by its name in IAM. */
+/** Every call that a `Reader` can make, by its name in IAM. */
 export const CALLS = { ...SERVICE_CALLS, ...CLUSTER_CALLS, ...MONITORING_CALLS };
 export type Action = keyof typeof CALLS;
 
-/** The only way from the evidence to AWS and to the time, so that both can be recorded, replayed and modelled. */
+/** Every read of AWS and of the time goes through a port, so that both can be recorded, replayed and modelled. */
 export interface Port {
   now(): number;
   sleep(milliseconds: number): Promise<void>;

@@ -1,7 +1,7 @@
 import type { Read, ReadFailure } from '../core/read';
 import { SECOND } from '../core/time';
 import { clip } from '../core/words';
-import { type Bucket, SHARE_OF_BUCKET } from './call';
+import { asError, type Bucket, namedError, SHARE_OF_BUCKET } from './call';
 import { type Action, CALLS, type Input, type Output, type Port } from './port';
 
 /** A call to AWS failed. */
@@ -10,12 +10,11 @@ export class ReadError extends Error {
   readonly failure: ReadFailure;
   readonly code: string;
 
-  constructor(action: string, cause: unknown) {
-    const { name, message } = cause instanceof Error ? cause : new Error(String(cause));
+  constructor(action: string, cause: unknown, isThrottling = false) {
+    const { name, message } = asError(cause);
     super(`${action} failed with ${name}: ${message}`, { cause });
-    // Application Auto Scaling passes on CloudWatch's throttling under a name of its own.
-    this.code = /Rate exceeded/.test(message) && name.startsWith('FailedResourceAccess') ? 'Throttling' : name;
-    const reason = /AccessDenied|Unauthorized|AuthorizationError/i.test(name)
+    this.code = isThrottling ? 'Throttling' : name;
+    const reason = /AccessDenied|Unauthorized|AuthorizationError/i.test(this.code)
       ? 'denied'
       : /Throttl|TooManyRequests|LimitExceeded/i.test(this.code)
         ? 'throttled'
@@ -24,8 +23,10 @@ export class ReadError extends Error {
   }
 }
 
+type ItemOf<List> = List extends readonly (infer Item)[] ? Item : never;
+
 const CALLS_AT_ONCE = 4;
-/** A bucket's share of this long can be used at once, so that only a large look is slowed. */
+/** A second's worth of calls can start at once, so only a large look is slowed. */
 const BURST = SECOND;
 
 export function chunk<T>(items: readonly T[], size: number): T[][] {
@@ -34,14 +35,14 @@ export function chunk<T>(items: readonly T[], size: number): T[][] {
   );
 }
 
-export interface ReaderOptions {
+interface ReaderOptions {
   /** No call starts after this time, and one that is under way then fails. */
   readonly deadline?: number;
   /** Lowers the pace in each bucket, for work that should leave the rest of the share to the checks. */
   readonly callsASecond?: number;
   /** `arn:PARTITION:ecs:REGION:ACCOUNT:`, for the daemon calls, which take only full ARNs. */
   readonly arnPrefix?: string;
-  /** Books a call to CloudWatch Logs among all the stack's, and gives its time. Gives nothing if that is later than `by`. */
+  /** Books a time for a call to CloudWatch Logs in the stack's shared line. Gives nothing if none is free until after `by`. */
   bookLogRead?(length: number, by: number): Promise<number | undefined>;
 }
 
@@ -74,32 +75,31 @@ export class Reader {
 
   async call<A extends Action>(action: A, input: Input<A>): Promise<Output<A>> {
     const { deadline = Infinity, callsASecond = Infinity } = this.options;
-    const { bucket } = CALLS[action];
+    const { bucket, isThrottling } = CALLS[action];
     const now = this.now();
     const used = this.#used.get(bucket) ?? { calls: 0, spentUntil: now };
     const spentUntil = Math.max(used.spentUntil, now) + SECOND / Math.min(SHARE_OF_BUCKET[bucket], callsASecond);
     const dueAt = Math.max(now, Math.floor(spentUntil - BURST));
-    if (dueAt >= deadline) throw new ReadError(action, new Error('The check ran out of time before this call.'));
+    if (dueAt >= deadline) throw new ReadError(action, 'The check ran out of time before this call.');
     this.#used.set(bucket, { calls: used.calls + 1, spentUntil });
-    const turnAt = bucket === 'logs' ? await this.#logTurn(used.calls) : undefined;
-    const wait = (turnAt ?? dueAt) - this.now();
+    const bookedAt = bucket === 'logs' ? await this.#bookLogRead(used.calls) : undefined;
+    const wait = (bookedAt ?? dueAt) - this.now();
     if (wait > 0) await this.port.sleep(wait);
     try {
       return await this.port.call(action, input, deadline);
     } catch (error) {
-      throw new ReadError(action, error);
+      throw new ReadError(action, error, isThrottling?.(asError(error)));
     }
   }
 
-  /** A look does not wait for its first turn, since its other signals would wait too. One that has begun may finish. */
-  async #logTurn(callsMade: number): Promise<number | undefined> {
+  /** A look waits only briefly for its first log read, since its other signals wait too, and longer once it has begun. */
+  async #bookLogRead(callsMade: number): Promise<number | undefined> {
     const { bookLogRead } = this.options;
     if (!bookLogRead) return undefined;
     const by = this.now() + (callsMade === 0 ? BURST : 4 * BURST);
     const at = await bookLogRead(SECOND / SHARE_OF_BUCKET.logs, by).catch(() => undefined);
     if (at !== undefined) return at;
-    const waiting = Object.assign(new Error('Other services are reading their logs.'), { name: 'Throttled' });
-    throw new ReadError('logs:FilterLogEvents', waiting);
+    throw new ReadError('logs:FilterLogEvents', namedError('Throttled', 'Other services are reading their logs.'));
   }
 
   /** The replies of every page. */
@@ -115,7 +115,7 @@ export class Reader {
     return replies;
   }
 
-  /** All that one of ECS's listings gives under `field`, in the largest pages. */
+  /** The items under `field` on every page of one of ECS's listings. */
   async list<A extends Action, F extends keyof Output<A>>(
     action: A,
     input: Input<A>,
@@ -123,6 +123,19 @@ export class Reader {
   ): Promise<NonNullable<Output<A>[F]>> {
     const replies = await this.pages(action, { ...input, maxResults: 100 });
     return replies.flatMap((reply) => reply[field] ?? []) as NonNullable<Output<A>[F]>;
+  }
+
+  /** The items under `field` in every batch's reply. An item that lacks its `id` gets the one asked for at its position. */
+  describe<A extends Action, F extends keyof Output<A>>(
+    action: A,
+    input: Input<A>,
+    field: F,
+    id?: keyof ItemOf<Output<A>[F]>,
+  ): Promise<ItemOf<Output<A>[F]>[]> {
+    return this.batches(action, input, (reply, asked) => {
+      const items = (reply[field] ?? []) as (ItemOf<Output<A>[F]> & object)[];
+      return id ? items.map((item, index) => ({ ...item, [id]: item[id] ?? asked[index] })) : items;
+    });
   }
 
   /** Splits the request as the call declares. Makes no call for an empty list, which AWS refuses or takes to mean everything. */
@@ -142,7 +155,7 @@ export class Reader {
   }
 }
 
-/** Turns a failed call into a failed read. Any other error is a fault of ours, and is thrown. */
+/** Turns a failed call into a failed read. Any other error is a bug, and is thrown. */
 export async function attempt<T>(reading: Promise<T>): Promise<Read<T>> {
   try {
     return { ok: true, value: await reading };

@@ -1,6 +1,6 @@
 /** A port that notes what AWS answers, and one that answers from those notes. */
 
-import { keepFields } from './call';
+import { asError, keepFields, namedError } from './call';
 import { type Action, CALLS, type Input, type Output, type Port } from './port';
 
 /** One call and what came of it. It has either `output` or `error`. */
@@ -18,22 +18,22 @@ export function recordedPart(action: Action, output: unknown): unknown {
   return standIn ? { ...(kept as object), ...standIn(output as never) } : kept;
 }
 
-/** These shape a reply without changing what is asked about. */
-const INCIDENTAL = ['maxResults', 'MaxRecords', 'include', 'AlarmTypes', 'startTime', 'endTime'];
+/** Two requests that differ only in these fields ask the same question. */
+const IGNORED_FIELDS = ['maxResults', 'MaxRecords', 'include', 'AlarmTypes', 'startTime', 'endTime'];
 
-function essenceOf(value: unknown): unknown {
+function comparablePart(value: unknown): unknown {
   if (typeof value === 'string' && /^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)$/.test(value)) return undefined;
-  if (Array.isArray(value)) return value.map((item) => JSON.stringify(essenceOf(item))).sort();
+  if (Array.isArray(value)) return value.map((item) => JSON.stringify(comparablePart(item))).sort();
   if (typeof value !== 'object' || value === null) return value;
   const entries = Object.entries(value)
-    .flatMap(([name, each]) => (INCIDENTAL.includes(name) ? [] : [[name, essenceOf(each)] as const]))
+    .flatMap(([name, each]) => (IGNORED_FIELDS.includes(name) ? [] : [[name, comparablePart(each)] as const]))
     .filter(([, each]) => each !== undefined);
   return entries.length > 0 ? entries.sort(([a], [b]) => (a < b ? -1 : 1)) : undefined;
 }
 
 /** What a request asks about, whatever its page size, its time range and the order of its lists. */
 function questionOf({ action, input }: RecordedAnswer): string {
-  return JSON.stringify([action, essenceOf(JSON.parse(JSON.stringify(input)))]);
+  return JSON.stringify([action, comparablePart(JSON.parse(JSON.stringify(input)))]);
 }
 
 /** One look can ask one question over a few time ranges. */
@@ -43,7 +43,7 @@ const REQUESTS_PER_QUESTION = 8;
 export class Answers {
   readonly #byQuestion = new Map<string, RecordedAnswer[]>();
 
-  /** Gives whether the answer was news. */
+  /** Tells whether the answer differs from the last one to its question. */
   add(answer: RecordedAnswer): boolean {
     const question = questionOf(answer);
     const earlier = this.#byQuestion.get(question) ?? [];
@@ -62,7 +62,7 @@ export class Answers {
     );
   }
 
-  /** A revision never changes, and an earlier release asked only about those that the service no longer showed. */
+  /** An earlier release's recording asks only about revisions that the service no longer showed. A revision never changes. */
   #aboutFewerRevisions(action: string, input: unknown): RecordedAnswer | undefined {
     if (action !== 'ecs:DescribeServiceRevisions') return undefined;
     const arnsOf = (request: unknown): string[] => (request as Input<typeof action>).serviceRevisionArns ?? [];
@@ -79,7 +79,7 @@ export function recordingPort(port: Port, note: (answer: RecordedAnswer) => void
     sleep: (milliseconds) => port.sleep(milliseconds),
     async call(action, input, deadline) {
       const output = await port.call(action, input, deadline).catch((error: unknown) => {
-        const { name, message } = error instanceof Error ? error : new Error(String(error));
+        const { name, message } = asError(error);
         note({ action, input, error: { name, message } });
         throw error;
       });
@@ -89,7 +89,7 @@ export function recordingPort(port: Port, note: (answer: RecordedAnswer) => void
   };
 }
 
-/** Answers at once, from `startAt` on. A request that was never answered fails, and is told to `onUnanswered`. */
+/** Its clock begins at `startAt` and never waits. A request that the recording lacks fails, and is passed to `onUnanswered`. */
 export function replayingPort(answers: Answers, startAt: number, onUnanswered: (action: Action) => void): Port {
   let now = startAt;
   return {
@@ -101,7 +101,7 @@ export function replayingPort(answers: Answers, startAt: number, onUnanswered: (
       const answer = answers.find(action, input);
       if (!answer) onUnanswered(action);
       const error = answer ? answer.error : { name: 'NotRecorded', message: 'The recording does not hold this read.' };
-      if (error) throw Object.assign(new Error(error.message), { name: error.name });
+      if (error) throw namedError(error.name, error.message);
       return answer?.output as Output<A>;
     },
   };

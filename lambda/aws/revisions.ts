@@ -12,7 +12,7 @@ import { managedGroupsOf } from './load-balancers';
 import { attempt, ifNotFound, type Reader } from './reader';
 import type { ServiceSource } from './source';
 
-/** Each is a short hash, since it is stored and only ever compared. One that is not set is left out. */
+/** A short hash of each setting that is set. They are stored, and only ever compared. */
 export function settingsOf(revision: ServiceRevision): Record<string, string> {
   const { subnets, securityGroups, assignPublicIp } = revision.networkConfiguration?.awsvpcConfiguration ?? {};
   const { enabled, namespace = '' } = revision.serviceConnectConfiguration ?? {};
@@ -42,11 +42,7 @@ export function settingsOf(revision: ServiceRevision): Record<string, string> {
 }
 
 export function describeRevisions(reader: Reader, serviceRevisionArns: string[]): Promise<ServiceRevision[]> {
-  return reader.batches(
-    'ecs:DescribeServiceRevisions',
-    { serviceRevisionArns },
-    (reply) => reply.serviceRevisions ?? [],
-  );
+  return reader.describe('ecs:DescribeServiceRevisions', { serviceRevisionArns }, 'serviceRevisions');
 }
 
 /** By deployment id. */

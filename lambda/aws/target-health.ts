@@ -85,15 +85,11 @@ async function readInstanceIds(
   tasks: readonly Task[],
 ): Promise<Record<string, string>> {
   const hosts = tasks.flatMap(({ network }) => (network?.addresses.length ? [] : (network?.containerInstance ?? [])));
-  const pairs = await reader.batches(
-    'ecs:DescribeContainerInstances',
-    { cluster, containerInstances: [...new Set(hosts)] },
-    ({ containerInstances = [] }) =>
-      containerInstances.flatMap(({ containerInstanceArn: arn, ec2InstanceId: id }) =>
-        arn && id ? [[shortName(arn), id] as const] : [],
-      ),
+  const request = { cluster, containerInstances: [...new Set(hosts)] };
+  const instances = await reader.describe('ecs:DescribeContainerInstances', request, 'containerInstances');
+  return Object.fromEntries(
+    instances.flatMap(({ containerInstanceArn: arn, ec2InstanceId: id }) => (arn && id ? [[shortName(arn), id]] : [])),
   );
-  return Object.fromEntries(pairs);
 }
 
 export const targetHealth: ServiceSource<TargetHealth | undefined> = {

@@ -20,7 +20,7 @@ import type { ServiceReadContext, ServiceSource } from './source';
 /** This is how ECS says that a definition has been deleted. */
 const DELETED = /^ClientException$/;
 
-/** Gives nothing for one that has been deleted. */
+/** Gives nothing for a definition that has been deleted. */
 export function describeDefinition(reader: Reader, arn: string, include?: ['TAGS']): Promise<Described | undefined> {
   return reader.call('ecs:DescribeTaskDefinition', { taskDefinition: arn, include }).catch(ifCode(DELETED, undefined));
 }
@@ -32,7 +32,7 @@ export async function readContainerRoles(reader: Reader, arn: string | undefined
     ifCode(/^AccessDeniedException$/, 'denied' as const),
   );
   const reply = tagged === 'denied' ? await describeDefinition(reader, arn) : tagged;
-  // Where it has been deleted, a task that reports its health still shows the check.
+  // A deleted definition shows no health check, but its tasks still report their health.
   const roles = rolesOf(reply?.taskDefinition?.containerDefinitions ?? []);
   if (!reply) return roles;
   return {

@@ -14,7 +14,7 @@ import type { DaemonSource, ServiceSource } from './source';
 
 type TaskFilter = Pick<ListTasksCommandInput, 'serviceName' | 'daemonName'> & { readonly cluster: string };
 
-/** A stopping task shows only under `desiredStatus: STOPPED`. That is listed last, so one that stops meanwhile is not lost. */
+/** A stopping task shows only under `desiredStatus: STOPPED`. Those are listed last, to catch a task that stops between the calls. */
 export async function readTasks<T>(
   reader: Reader,
   filter: TaskFilter,
@@ -52,7 +52,7 @@ function downContainersOf({ containers = [] }: EcsTask): DownContainer[] | undef
     ({ name = 'unnamed', lastStatus, healthStatus, exitCode, reason }): DownContainer[] => {
       const hasStopped = lastStatus ? lastStatus === 'STOPPED' : exitCode !== undefined;
       if (!hasStopped) return healthStatus === 'UNHEALTHY' ? [{ name, state: 'unhealthy' }] : [];
-      // One that could not start has a reason and no exit code.
+      // A container that could not start has a reason and no exit code.
       const hasFailed = exitCode === undefined ? !!reason : exitCode !== 0;
       return hasFailed ? [{ name, state: 'stopped', exitCode, reason: reason && clip(reason, 300) }] : [];
     },
@@ -80,14 +80,18 @@ function stopOf(task: EcsTask, phase: Task['phase']): Stop {
 }
 
 /** The tasks that are protected now. */
-export function readProtection(reader: Reader, cluster: string, ids: string[], now: number): Promise<Protection[]> {
-  return reader.batches('ecs:GetTaskProtection', { cluster, tasks: ids }, ({ protectedTasks = [] }, tasks) =>
-    protectedTasks.flatMap(({ taskArn, protectionEnabled, expirationDate }, index) => {
-      const expiresAt = expirationDate?.getTime();
-      const isProtected = (protectionEnabled ?? expiresAt !== undefined) && (expiresAt ?? Infinity) > now;
-      return isProtected ? [{ taskId: shortName(taskArn ?? tasks[index] ?? ''), expiresAt }] : [];
-    }),
-  );
+export async function readProtection(
+  reader: Reader,
+  cluster: string,
+  ids: string[],
+  now: number,
+): Promise<Protection[]> {
+  const tasks = await reader.describe('ecs:GetTaskProtection', { cluster, tasks: ids }, 'protectedTasks', 'taskArn');
+  return tasks.flatMap(({ taskArn = '', protectionEnabled, expirationDate }) => {
+    const expiresAt = expirationDate?.getTime();
+    const isProtected = (protectionEnabled ?? expiresAt !== undefined) && (expiresAt ?? Infinity) > now;
+    return isProtected ? [{ taskId: shortName(taskArn), expiresAt }] : [];
+  });
 }
 
 export const serviceTasks: ServiceSource<Task[]> = {

@@ -48,11 +48,11 @@ export const BACKLOG_AFTER = 5 * MINUTE;
 const LONGEST_WAIT: Readonly<Record<Lane, number>> = { urgent: MINUTE, routine: 5 * MINUTE };
 /** A routine look that has waited this long becomes urgent. */
 const LONGEST_ROUTINE_WAIT = 20 * MINUTE;
-/** About 100,000 usual looks, or 10,000 of services that are ten times as dear. */
+/** About 100,000 usual looks, or 10,000 of services that are ten times as costly. */
 const LONGEST_LINE = 6 * HOUR;
-/** Looks that give way join the urgent lane only while it is shorter than this, so they delay no new alert by more. */
+/** A look that can wait joins the urgent lane only while it is shorter than this, so it delays no new alert by more. */
 const CROWDED_AFTER = 5 * SECOND;
-/** No look takes as long, so a line that nobody has moved along for this long has nobody at its front. */
+/** Longer than any look. If no slot has been used for this long, no loop holds the slots at the front. */
 const LONGEST_STANDSTILL = 2 * MINUTE;
 
 export function isDamaged({ freeAt, urgentFreeAt, usedAt }: Line, now: number): boolean {
@@ -80,8 +80,8 @@ interface LaneFacts {
   readonly slot?: Slot;
 }
 
-/** Whether the look has no news to expect: it is routine, polls an open alert, or has only waited long. */
-export function givesWay({ state, woken, urgentAt = Infinity, slot }: LaneFacts, now: number): boolean {
+/** Whether the look expects nothing new: it is routine, polls an open alert, or is urgent only for having waited long. */
+export function canWait({ state, woken, urgentAt = Infinity, slot }: LaneFacts, now: number): boolean {
   const hasFailed = state.triggers.some(({ event }) => event?.says === 'failed');
   return !(woken || hasFailed || slot?.lane === 'urgent' || urgentAt <= now);
 }
@@ -91,8 +91,8 @@ export function isCrowded({ urgentFreeAt }: Line, now: number): boolean {
 }
 
 export function laneOf(facts: LaneFacts, now: number): Lane {
-  const hasWaited = (facts.slot?.bookedAt ?? now) + LONGEST_ROUTINE_WAIT <= now;
-  return !givesWay(facts, now) || hasWaited || hasOpenAlert(facts.state) ? 'urgent' : 'routine';
+  const hasWaitedLong = (facts.slot?.bookedAt ?? now) + LONGEST_ROUTINE_WAIT <= now;
+  return !canWait(facts, now) || hasWaitedLong || hasOpenAlert(facts.state) ? 'urgent' : 'routine';
 }
 
 /** When a loop that waits comes back: for its slot, to change lanes, or to ask again for a slot that it did not get. */

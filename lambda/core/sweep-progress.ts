@@ -65,7 +65,7 @@ export const SweepPosition = z.extend(SweepCursor, {
   cluster: text,
   /** Which kind of subject: services, daemons, then instances. */
   step: counter,
-  /** Its calls fail slowly, so it waits for the other clusters. */
+  /** The cluster's calls hang, so it goes after the other clusters. */
   slow: maybeFlag,
 });
 export type SweepPosition = z.infer<typeof SweepPosition>;

@@ -1,30 +1,19 @@
 import { SFNClient } from '@aws-sdk/client-sfn';
 import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
-import { awsPort } from '../aws/aws-port';
 import { CLIENT_CONFIG } from '../aws/call';
 import { ENV } from '../core/names';
-import { deadLetterKeeper, stateStore, wakeLoop } from '../loop/clients';
-import { required, runtimeSettings } from '../loop/environment';
+import { commonRuntime, deadLetterKeeper, wakeLoop } from '../loop/clients';
+import { required } from '../loop/environment';
 import { type IngestRuntime, ingest } from '../loop/ingest';
 import { instrumented } from '../loop/telemetry';
-import { AlarmFollowers } from '../store/alarm-followers';
-import { RecordStore } from '../store/audit';
-import { InboxStore } from '../store/inbox';
 import { loopsAwaitingFirstLook } from '../store/live-index';
-import { Pacer } from '../store/pacer';
 import { openTable } from '../store/table';
 
 const table = openTable(required(ENV.table), CLIENT_CONFIG);
 const stepFunctions = new SFNClient(CLIENT_CONFIG);
 
 const runtime: IngestRuntime = {
-  settings: runtimeSettings(),
-  port: awsPort(),
-  states: stateStore(table),
-  inboxes: new InboxStore(table),
-  alarms: new AlarmFollowers(table),
-  pacer: new Pacer(table),
-  records: new RecordStore(table),
+  ...commonRuntime(table),
   rollbackRole: process.env[ENV.rollbackRole],
   wake: (subject, version) => wakeLoop(stepFunctions, required(ENV.stateMachine), subject, version),
   awaitingFirstLook: (after) => loopsAwaitingFirstLook(table, after),

@@ -1,10 +1,9 @@
 import { SFNClient } from '@aws-sdk/client-sfn';
-import { awsPort } from '../aws/aws-port';
 import { CLIENT_CONFIG } from '../aws/call';
 import { ENV } from '../core/names';
 import { SWEEP_ITEM, SweepProgress } from '../core/sweep-progress';
-import { ownItems, startLoop, stateStore } from '../loop/clients';
-import { arnPrefix, required, runtimeSettings } from '../loop/environment';
+import { commonRuntime, ownItems, startLoop } from '../loop/clients';
+import { required } from '../loop/environment';
 import { sweep } from '../loop/sweep';
 import type { SweepRuntime } from '../loop/sweep-run';
 import { instrumented } from '../loop/telemetry';
@@ -16,10 +15,7 @@ const items = ownItems(table);
 const stepFunctions = new SFNClient(CLIENT_CONFIG);
 
 const runtime: SweepRuntime = {
-  port: awsPort(),
-  settings: runtimeSettings(),
-  arnPrefix: arnPrefix(),
-  store: stateStore(table),
+  ...commonRuntime(table),
   progress: { load: () => items.load(SWEEP_ITEM, SweepProgress), save: (progress) => items.save(SWEEP_ITEM, progress) },
   live: { loopsDueBefore: (time) => loopsDueBefore(table, time), countOpenWatches: () => countOpenWatches(table) },
   startLoop: (subject) => startLoop(stepFunctions, required(ENV.stateMachine), subject),

@@ -3,7 +3,7 @@ import { hasNews, LOOK_AFTER_EVENTS, takeNotes } from '../core/inbox/receive';
 import { hasWork, type LoopState, scheduled } from '../core/loop-state';
 import { CHECK_TIMEOUT_SECONDS, METRIC } from '../core/names';
 import { merge } from '../core/outbox';
-import { BACKLOG_AFTER, comeBackAt, givesWay, laneOf, type Slot, USUAL_COST } from '../core/pacing';
+import { BACKLOG_AFTER, canWait, comeBackAt, laneOf, type Slot, USUAL_COST } from '../core/pacing';
 import { parseSubjectKey, type Subject } from '../core/subject';
 import { SECOND } from '../core/time';
 import { nameLateCallers } from './callers';
@@ -14,24 +14,24 @@ import { sendRequest } from './rollback';
 import type { CheckRuntime, Runtime } from './runtime';
 import { logger, measure } from './telemetry';
 
-type TurnResult =
+type SlotResult =
   | { readonly type: 'go'; readonly backlog: number }
   | { readonly type: 'wait'; readonly slot?: Slot; readonly until: number };
 
 /** A Wait state counts in whole seconds. The function sleeps through the rest, which keeps looks evenly spaced. */
 const LONGEST_SLEEP = 2 * SECOND;
-/** Two seconds of newcomers, all asleep, would fill a new account's Lambda concurrency of 10 and shut out Ingest. */
+/** If every new loop slept for two seconds, they would fill a new account's Lambda concurrency of 10 and shut out Ingest. */
 const LONGEST_FIRST_SLEEP = SECOND;
 
-/** Returns once it is the subject's turn to look, or says until when it must wait. */
-export async function takeTurn(
+/** Books a slot. Sleeps until it if it is near, and otherwise says when to come back. */
+export async function waitForSlot(
   { pacer, port }: Pick<Runtime, 'pacer' | 'port'>,
   loop: LoopState,
   inbox: Inbox,
-): Promise<TurnResult> {
+): Promise<SlotResult> {
   const [facts, now] = [{ ...loop, woken: hasNews(loop, inbox) }, port.now()];
   const cost = loop.lookCost ?? USUAL_COST;
-  const { slot, backlog } = await pacer.book(laneOf(facts, now), cost, loop.slot, givesWay(facts, now));
+  const { slot, backlog } = await pacer.book(laneOf(facts, now), cost, loop.slot, canWait(facts, now));
   if (backlog > BACKLOG_AFTER) measure(METRIC.backlog, Math.round(backlog / SECOND), 'Seconds');
   if (!slot) return { type: 'wait', until: comeBackAt(slot, loop.urgentAt, port.now()) };
   const wait = slot.at - port.now();
@@ -42,31 +42,31 @@ export async function takeTurn(
 }
 
 /** About 9 history events a check, and more with retries, against Step Functions' limit of 25,000. */
-const HAND_OVER_AFTER = 500;
+const CHECKS_PER_EXECUTION = 500;
 /** The rest of the function's time is for the commits. */
 const DELIVERY_ENDS_AFTER = CHECK_TIMEOUT_SECONDS * 0.75 * SECOND;
 
-/** One turn of the loop: wait for a slot, observe, judge, commit, deliver. */
+/** One pass of the loop: wait for a slot, observe, judge, commit, deliver. */
 export async function check(runtime: CheckRuntime, { loop: payload, executionId }: CheckRequest): Promise<LoopPayload> {
   const subject = parseSubjectKey(payload.subject);
   const checks = payload.checks + 1;
   if (payload.finished || !subject) return finished(payload.subject, checks);
   logger.appendKeys({ subject: payload.subject, executionId });
 
-  const dueAt = await turn({ runtime, subject, me: executionId, startedAt: runtime.port.now() });
+  const dueAt = await checkOnce({ runtime, subject, me: executionId, startedAt: runtime.port.now() });
   if (dueAt === undefined) return finished(payload.subject, checks);
-  if (checks >= HAND_OVER_AFTER) await handOver(runtime, subject);
+  if (checks >= CHECKS_PER_EXECUTION) await startSuccessor(runtime, subject);
   return waiting(payload.subject, checks, dueAt - runtime.port.now());
 }
 
 /** Gives the time of the next check, or nothing if this execution is done. */
-async function turn(run: Run): Promise<number | undefined> {
+async function checkOnce(run: Run): Promise<number | undefined> {
   const { runtime, subject, me } = run;
   const [stored, inbox] = await Promise.all([runtime.states.load(subject), runtime.inboxes.load(subject)]);
   if (stored.owner !== me) return undefined;
 
   const loop = takeNotes(stored, inbox, runtime.port.now());
-  const place = hasWork(loop) ? await takeTurn(runtime, stored, inbox) : undefined;
+  const place = hasWork(loop) ? await waitForSlot(runtime, stored, inbox) : undefined;
   const after =
     place?.type === 'wait'
       ? await runtime.states.save({ ...stored, slot: place.slot, dueAt: place.until })
@@ -76,7 +76,7 @@ async function turn(run: Run): Promise<number | undefined> {
   return (after.owner ?? me) === me ? answerLateEvents(run, after) : undefined;
 }
 
-/** Gives the state as it is left, or nothing if the commit met another's. */
+/** Gives the state as it is left, or nothing if another execution wrote first. */
 async function commitAndDeliver(run: Run, { loop, nextLookAt, request }: Looked): Promise<LoopState | undefined> {
   const { runtime, subject, me, startedAt } = run;
   const { states, port } = runtime;
@@ -113,13 +113,13 @@ async function answerLateEvents({ runtime, subject, me }: Run, loop: LoopState):
   if ((loop.dueAt ?? Infinity) <= soon || loop.slot?.lane === 'urgent') return loop.dueAt;
   if (!hasNews(loop, await runtime.inboxes.load(subject))) return loop.dueAt;
   const dueAt = runtime.port.now();
-  const hasten = (current: LoopState): LoopState =>
+  const dueNow = (current: LoopState): LoopState =>
     (current.owner ?? me) === me ? { ...current, owner: me, dueAt } : current;
-  return (await runtime.states.update(subject, hasten, loop)).owner === me ? dueAt : undefined;
+  return (await runtime.states.update(subject, dueNow, loop)).owner === me ? dueAt : undefined;
 }
 
-/** The successor displaces this execution, which goes on until it has, so a failed start loses nothing. */
-async function handOver(runtime: CheckRuntime, subject: Subject): Promise<void> {
+/** This execution goes on until its successor displaces it, so a failed start loses nothing. */
+async function startSuccessor(runtime: CheckRuntime, subject: Subject): Promise<void> {
   try {
     await runtime.startLoop(subject);
   } catch (error) {

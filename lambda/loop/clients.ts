@@ -3,31 +3,47 @@
 import { createHash } from 'node:crypto';
 import { type SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
 import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { awsPort } from '../aws/aws-port';
 import { CLIENT_CONFIG } from '../aws/call';
 import { METRIC } from '../core/names';
 import { type Subject, subjectKey } from '../core/subject';
 import { MINUTE } from '../core/time';
 import { clip } from '../core/words';
+import { AlarmFollowers } from '../store/alarm-followers';
+import { RecordStore } from '../store/audit';
+import { InboxStore } from '../store/inbox';
 import { OwnItems } from '../store/own-items';
+import { Pacer } from '../store/pacer';
 import { StateStore } from '../store/state';
 import type { Table } from '../store/table';
+import { arnPrefix, runtimeSettings } from './environment';
 import type { Runtime } from './runtime';
 import { logger, measure } from './telemetry';
 
-// The stores as the handlers use them: damage is logged, and a repair is counted.
+type Common = 'settings' | 'port' | 'arnPrefix' | 'states' | 'inboxes' | 'alarms' | 'pacer' | 'records';
 
-export function stateStore(table: Table): StateStore {
-  return new StateStore(table, (error) => {
-    logger.error('A damaged state item was kept aside and rebuilt', { error });
-    measure(METRIC.damagedItems);
-  });
+/** The part of the runtime that is the same in every handler. Each handler's IAM role limits what it can use. */
+export function commonRuntime(table: Table): Pick<Runtime, Common> {
+  return {
+    settings: runtimeSettings(),
+    port: awsPort(),
+    arnPrefix: arnPrefix(),
+    states: new StateStore(table, (error) => {
+      logger.error('A damaged state item was kept aside and rebuilt', { error });
+      measure(METRIC.damagedItems);
+    }),
+    inboxes: new InboxStore(table),
+    alarms: new AlarmFollowers(table),
+    pacer: new Pacer(table),
+    records: new RecordStore(table),
+  };
 }
 
 export function ownItems(table: Table): OwnItems {
   return new OwnItems(table, (error) => logger.error('A damaged item counts as absent', { error }));
 }
 
-/** Starts a loop for the subject, which displaces any that it has. A start too many is harmless. */
+/** Starts a loop for the subject, which displaces any that it has. An extra start is harmless. */
 export async function startLoop(client: SFNClient, stateMachineArn: string, subject: Subject): Promise<void> {
   const input = JSON.stringify({ subject: subjectKey(subject) });
   await client.send(new StartExecutionCommand({ stateMachineArn, input }));

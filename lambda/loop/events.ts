@@ -22,12 +22,12 @@ import type { Claim } from '../core/watch';
 import { clip, shortName } from '../core/words';
 import { evaluatedFrom } from '../signals/alarms/onset';
 
-/** Its message names fields, and quotes no more of the event than its name. */
+/** An event can hold secrets, so the message names fields and quotes only the event's name. */
 export class MalformedEventError extends Error {
   override readonly name = 'MalformedEventError';
 }
 
-const words = z.nullish(z.string());
+const maybeText = z.nullish(z.string());
 
 const ECS_NAME = /^[\w-]{1,255}$/;
 
@@ -50,10 +50,10 @@ function timeOf(times: readonly (string | null | undefined)[], now: number): num
 }
 
 const AlarmEvent = z.object({
-  time: words,
+  time: maybeText,
   detail: z.object({
     alarmName: z.string().check(z.minLength(1), z.maxLength(255)),
-    state: z.object({ value: z.literal('ALARM'), reason: words, reasonData: words, timestamp: words }),
+    state: z.object({ value: z.literal('ALARM'), reason: maybeText, reasonData: maybeText, timestamp: maybeText }),
   }),
 });
 
@@ -72,16 +72,16 @@ export function readAlarmEvent(input: unknown, now: number): AlarmFiring {
 // Reads an `AWS API Call via CloudTrail`. It can hold secrets, so only the fields named here go any further.
 
 const Identity = z.object({
-  type: words,
-  arn: words,
-  invokedBy: words,
-  sessionContext: z.nullish(z.object({ sourceIdentity: words })),
+  type: maybeText,
+  arn: maybeText,
+  invokedBy: maybeText,
+  sessionContext: z.nullish(z.object({ sourceIdentity: maybeText })),
 });
 
 const CallEvent = z.object({
   detail: z.object({
     eventTime: z.string(),
-    errorCode: words,
+    errorCode: maybeText,
     userIdentity: Identity,
     responseElements: z.nullish(
       z.object({
@@ -89,7 +89,7 @@ const CallEvent = z.object({
           z.object({
             serviceName: z.string(),
             clusterArn: z.string(),
-            deployments: z.nullish(z.array(z.object({ id: z.string(), status: words, createdAt: words }))),
+            deployments: z.nullish(z.array(z.object({ id: z.string(), status: maybeText, createdAt: maybeText }))),
           }),
         ),
       }),
@@ -150,20 +150,20 @@ export function readCallEvent(input: unknown, rollbackRole?: string): { subject:
 // Reads an `ECS Task State Change`. Its `overrides` can hold secrets, so only the fields named here go any further.
 
 const TaskEvent = z.object({
-  time: words,
+  time: maybeText,
   detail: z.object({
     taskArn: z.string(),
     clusterArn: z.string(),
     group: z.string(),
-    startedBy: words,
-    lastStatus: words,
-    stopCode: words,
-    stoppedReason: words,
-    createdAt: words,
-    startedAt: words,
-    stoppingAt: words,
-    stoppedAt: words,
-    containers: z.nullish(z.array(z.object({ name: words, exitCode: z.nullish(z.number()), reason: words }))),
+    startedBy: maybeText,
+    lastStatus: maybeText,
+    stopCode: maybeText,
+    stoppedReason: maybeText,
+    createdAt: maybeText,
+    startedAt: maybeText,
+    stoppingAt: maybeText,
+    stoppedAt: maybeText,
+    containers: z.nullish(z.array(z.object({ name: maybeText, exitCode: z.nullish(z.number()), reason: maybeText }))),
   }),
 });
 
@@ -197,17 +197,17 @@ export function readTaskEvent(input: unknown, now: number): { subject: Subject; 
 
 const EcsEvent = z.object({
   'detail-type': z.string(),
-  time: words,
+  time: maybeText,
   resources: z.nullish(z.array(z.string())),
   detail: z.object({
-    eventName: words,
-    deploymentId: words,
-    clusterArn: words,
-    daemonArn: words,
-    daemonDeploymentArn: words,
-    daemonTaskDefinitionArn: words,
-    containerInstanceArn: words,
-    reason: words,
+    eventName: maybeText,
+    deploymentId: maybeText,
+    clusterArn: maybeText,
+    daemonArn: maybeText,
+    daemonDeploymentArn: maybeText,
+    daemonTaskDefinitionArn: maybeText,
+    containerInstanceArn: maybeText,
+    reason: maybeText,
   }),
 });
 type EcsEvent = z.infer<typeof EcsEvent>;
@@ -218,14 +218,14 @@ interface UnplacedService {
   readonly arn: string;
 }
 
-export interface ClaimedOf {
+export interface SubjectEvent {
   readonly subject: Subject | UnplacedService;
   /** Absent for an event that is worth one look and no waiting. */
   readonly claim?: Claim;
 }
 
 /** The first ARN of this kind that the event holds, with what follows its kind. */
-function find(kind: string, { resources, detail }: EcsEvent): { arn: string; path: readonly string[] } | undefined {
+function findArn(kind: string, { resources, detail }: EcsEvent): { arn: string; path: readonly string[] } | undefined {
   for (const arn of [...(resources ?? []), detail.daemonArn, detail.clusterArn, detail.containerInstanceArn]) {
     const parsed = parseEcsArn(arn ?? undefined);
     if (arn && parsed?.kind === kind && parsed.path.length <= 2 && parsed.path.every((part) => ECS_NAME.test(part)))
@@ -236,18 +236,18 @@ function find(kind: string, { resources, detail }: EcsEvent): { arn: string; pat
 
 /** A long ARN names its cluster. A short one leaves that to `clusterArn`, which is optional. */
 function clusterOf(kind: string, event: EcsEvent): string | undefined {
-  const path = find(kind, event)?.path;
-  return path?.length === 2 ? path[0] : find('cluster', event)?.path[0];
+  const path = findArn(kind, event)?.path;
+  return path?.length === 2 ? path[0] : findArn('cluster', event)?.path[0];
 }
 
 function serviceOf(event: EcsEvent): Subject | UnplacedService {
-  const [arn, cluster] = [find('service', event)?.arn, clusterOf('service', event)];
+  const [arn, cluster] = [findArn('service', event)?.arn, clusterOf('service', event)];
   if (!arn) throw new MalformedEventError('resources holds no ARN of an ECS service.');
   return cluster ? { type: 'service', cluster, name: shortName(arn) } : { type: 'unplaced', arn };
 }
 
 function daemonOf(event: EcsEvent): Subject {
-  const [arn, cluster] = [find('daemon', event)?.arn, clusterOf('daemon', event)];
+  const [arn, cluster] = [findArn('daemon', event)?.arn, clusterOf('daemon', event)];
   if (!arn || !cluster) throw new MalformedEventError('It holds no ARN of a daemon.');
   return { type: 'daemon', cluster, name: shortName(arn) };
 }
@@ -258,14 +258,14 @@ function instancesOf(event: EcsEvent): Subject {
   return { type: 'cluster', cluster, name: cluster };
 }
 
-export function readEcsEvent(input: unknown, now: number): ClaimedOf {
+export function readEcsEvent(input: unknown, now: number): SubjectEvent {
   const event = parseEvent(EcsEvent, input);
   const { eventName, deploymentId: id, daemonDeploymentArn, daemonTaskDefinitionArn, reason } = event.detail;
   const isOneOf = (names: readonly string[]): boolean => names.includes(eventName ?? '');
   // The envelope's time, since `detail.updatedAt` can be minutes before the completion.
   const at = timeOf([event.time], now);
   const deploymentId = (id ?? daemonDeploymentArn)?.slice(0, 700);
-  const instance = find('container-instance', event)?.path.at(-1);
+  const instance = findArn('container-instance', event)?.path.at(-1);
   const says = (['started', 'completed', 'failed'] as const).find((each) => isOneOf(DEPLOYMENT_EVENT[each]));
   if (says) return { subject: serviceOf(event), claim: { at, says, deploymentId } };
   // These repeat, whenever a task set scales or ECS tries again.

@@ -12,7 +12,7 @@ import { SECOND } from '../core/time';
 import { isObject } from '../store/table';
 import { noteCaller } from './callers';
 import { MalformedEventError, readAlarmEvent, readCallEvent, readEcsEvent, readTaskEvent } from './events';
-import { tellSubject } from './note';
+import { noteAndWake } from './note';
 import type { Runtime } from './runtime';
 import { logger } from './telemetry';
 
@@ -43,8 +43,8 @@ export async function ingest(runtime: IngestRuntime, messages: readonly QueuedEv
   const parsed = messages.map(({ messageId, body }) => ({ messageId, input: parseJson(body) }));
   const addressed = await Promise.all(
     parsed.map(({ messageId, input }) =>
-      address(runtime, input)
-        .catch((error: unknown) => setAside(runtime, messageId, input, error))
+      subjectsOf(runtime, input)
+        .catch((error: unknown) => keepIfMalformed(runtime, messageId, input, error))
         .then((found) => found.map((each) => ({ ...each, messageId })))
         .catch((error: unknown) => fail([{ messageId }], error)),
     ),
@@ -54,7 +54,7 @@ export async function ingest(runtime: IngestRuntime, messages: readonly QueuedEv
   await inGroups([...bySubject.values()], async (own) => {
     const { subject } = own[0];
     const events = own.flatMap(({ event }) => (event.type === 'called' ? [] : event));
-    if (events.length > 0) await tellSubject(runtime, subject, events).catch((error: unknown) => fail(own, error));
+    if (events.length > 0) await noteAndWake(runtime, subject, events).catch((error: unknown) => fail(own, error));
     for (const { event, messageId } of own) {
       if (event.type === 'called')
         await noteCaller(runtime, subject, event.caller).catch((error: unknown) => fail([{ messageId }], error));
@@ -71,7 +71,7 @@ function detailTypeOf(input: unknown): unknown {
 }
 
 /** Finds the subjects that a message is for. */
-async function address({ port, alarms, rollbackRole }: IngestRuntime, input: unknown): Promise<Addressed[]> {
+async function subjectsOf({ port, alarms, rollbackRole }: IngestRuntime, input: unknown): Promise<Addressed[]> {
   switch (detailTypeOf(input)) {
     case CALL_EVENT.detailType: {
       const call = readCallEvent(input, rollbackRole);
@@ -94,8 +94,8 @@ async function address({ port, alarms, rollbackRole }: IngestRuntime, input: unk
   }
 }
 
-/** A malformed message is for no subject. Any other error is thrown again. */
-async function setAside(runtime: IngestRuntime, messageId: string, input: unknown, error: unknown): Promise<[]> {
+/** Sends a malformed message to the dead-letter queue, unless it may hold a secret. Throws any other error again. */
+async function keepIfMalformed(runtime: IngestRuntime, messageId: string, input: unknown, error: unknown): Promise<[]> {
   if (!(error instanceof MalformedEventError)) throw error;
   const reason = `Malformed event. ${error.message}`;
   const isSafe = input !== undefined && !EVENTS_WITH_SECRETS.includes(detailTypeOf(input));
@@ -104,12 +104,6 @@ async function setAside(runtime: IngestRuntime, messageId: string, input: unknow
   return [];
 }
 
-/**
- * A service follows its alarms from its first look. When thousands of deployments end together, that look can be minutes
- * away, and an alarm's event would be for nobody until then. The survey reads the alarm names of those services ahead of
- * their turn, ten to a call.
- */
-
 const ENDS_AFTER = (INGEST_TIMEOUT_SECONDS - 15) * SECOND;
 /** The index of waiting loops can lag. */
 const OVERLAP = 10 * SECOND;
@@ -117,6 +111,11 @@ const SERVICES_A_STEP = 100;
 /** A sweep and a full line make 13 calls a second, and ECS refills 20. Its burst of 100 covers the rest of one survey. */
 const CALLS_A_SECOND = 8;
 
+/**
+ * A service follows its alarms from its first look. When thousands of deployments end together, that look can be minutes
+ * away, and until then an alarm's event would reach no service. The survey reads the alarm names of those services ahead of
+ * their looks, ten to a call.
+ */
 async function surveyAlarms(runtime: IngestRuntime, startedAt: number): Promise<void> {
   if ((await runtime.pacer.backlog()) <= LOOK_AFTER_EVENTS) return;
   const survey = await runtime.alarms.beginSurvey();
@@ -145,7 +144,7 @@ async function surveyServices(
   await inGroups([...groupBy(pairs, ({ alarm }) => alarm)], async ([alarm, followers]) => {
     const subjects = followers.map(({ subject }) => subject);
     const firing = await runtime.alarms.follow(alarm, subjects);
-    if (firing) await inGroups(subjects, (subject) => tellSubject(runtime, subject, [{ type: 'alarm-fired', firing }]));
+    if (firing) await inGroups(subjects, (subject) => noteAndWake(runtime, subject, [{ type: 'alarm-fired', firing }]));
   });
 }
 

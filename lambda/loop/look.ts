@@ -64,7 +64,7 @@ export async function look(
   const followed: FollowedRollback = after
     ? followRollback({ after, troubles, rollback: loop.rollback, progress, settings: judgeSettings, now: port.now() })
     : { effects: [] };
-  // What a look has used beyond its slot is made up for by those after it.
+  // A look that used more than its slot books the excess, which pushes later looks back.
   const overrun = reader.cost - (loop.lookCost ?? USUAL_COST);
   if (overrun > SECOND) await pacer.book('urgent', overrun);
 

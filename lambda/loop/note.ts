@@ -5,7 +5,7 @@ import { includesSubject } from '../core/settings/scope';
 import type { Subject } from '../core/subject';
 import type { Runtime } from './runtime';
 
-/** Keeps what the events are worth. Gives the inbox if it has something for the loop. */
+/** Adds the events that matter to the inbox. Gives the inbox if it then has unread notes. */
 export async function noteInInbox(
   { inboxes, port, settings }: Pick<Runtime, 'inboxes' | 'port' | 'settings'>,
   loop: LoopState,
@@ -18,7 +18,7 @@ export async function noteInInbox(
 }
 
 /** Notes one subject's events, and wakes its loop unless that is about to look anyway. */
-export async function tellSubject(
+export async function noteAndWake(
   runtime: Pick<Runtime, 'settings' | 'states' | 'inboxes' | 'port' | 'wake'>,
   subject: Subject,
   events: readonly InboxEvent[],

@@ -11,7 +11,7 @@ import { includesSubject } from '../core/settings/scope';
 import { parseSubjectKey, type Subject, subjectKey } from '../core/subject';
 import { sweepTrigger, type Trigger } from '../core/watch';
 import { shortName } from '../core/words';
-import { type ClaimedOf, MalformedEventError, readEcsEvent } from './events';
+import { MalformedEventError, readEcsEvent, type SubjectEvent } from './events';
 import { finished, type LoopPayload, type OpenRequest, started } from './payload';
 import type { Runtime } from './runtime';
 import { logger } from './telemetry';
@@ -48,18 +48,18 @@ async function setMute(runtime: OpenRuntime, subject: Subject, mute: Mute): Prom
 export async function open(runtime: OpenRuntime, request: OpenRequest): Promise<LoopPayload> {
   logger.appendKeys({ executionId: request.executionId });
   if ('undeliverable' in request)
-    return setAside(runtime, request.undeliverable, 'Open kept failing. Its last error is under "error".');
+    return keepAsDeadLetter(runtime, request.undeliverable, 'Open kept failing. Its last error is under "error".');
   try {
     return await begin(runtime, request.input, request.executionId);
   } catch (error) {
     if (!(error instanceof MalformedEventError)) throw error;
-    return setAside(runtime, request.input, `Malformed event. ${error.message}`);
+    return keepAsDeadLetter(runtime, request.input, `Malformed event. ${error.message}`);
   }
 }
 
 async function begin(runtime: OpenRuntime, input: unknown, me: string): Promise<LoopPayload> {
   const now = runtime.port.now();
-  const own = async (subject: Subject, trigger: Trigger | undefined): Promise<LoopPayload> => {
+  const takeOwnership = async (subject: Subject, trigger: Trigger | undefined): Promise<LoopPayload> => {
     logger.appendKeys({ subject: subjectKey(subject) });
     await runtime.states.update(subject, (loop) => takeOver(loop, me, trigger, now));
     logger.info('Took over the subject', { event: trigger?.event });
@@ -77,24 +77,26 @@ async function begin(runtime: OpenRuntime, input: unknown, me: string): Promise<
   if (subject && named.mute !== undefined) {
     const mute = readMute(named.mute, now);
     if (!mute) throw new MalformedEventError('Its mute has the wrong shape, or would last too long.');
-    return (await setMute(runtime, subject, mute)) ? own(subject, undefined) : finished(subjectKey(subject), 0);
+    return (await setMute(runtime, subject, mute))
+      ? takeOwnership(subject, undefined)
+      : finished(subjectKey(subject), 0);
   }
   // A loop that is handed over still has watches to close, whatever the scope has become.
-  if (subject) return own(subject, named.woken ? undefined : sweepTrigger(now, runtime.settings.sweepEvery));
+  if (subject) return takeOwnership(subject, named.woken ? undefined : sweepTrigger(now, runtime.settings.sweepEvery));
 
   const event = readEcsEvent(input, now);
   const placed = await subjectOf(runtime, event);
   if (!includesSubject(runtime.settings.scope, placed)) return finished(subjectKey(placed), 0);
-  return own(placed, { receivedAt: now, event: event.claim });
+  return takeOwnership(placed, { receivedAt: now, event: event.claim });
 }
 
-async function subjectOf({ port }: OpenRuntime, { subject, claim }: ClaimedOf): Promise<Subject> {
+async function subjectOf({ port }: OpenRuntime, { subject, claim }: SubjectEvent): Promise<Subject> {
   if (subject.type !== 'unplaced') return subject;
   const cluster = await findCluster(new Reader(port), subject.arn, claim?.deploymentId);
   return { type: 'service', cluster, name: shortName(subject.arn) };
 }
 
-async function setAside(runtime: OpenRuntime, input: unknown, reason: string): Promise<LoopPayload> {
+async function keepAsDeadLetter(runtime: OpenRuntime, input: unknown, reason: string): Promise<LoopPayload> {
   logger.error('Keeping an event in the dead-letter queue', { reason });
   await runtime.keepDeadLetter(input, reason);
   return finished('', 0);

@@ -1,4 +1,4 @@
-/** What the steps of the loop work with. The handlers give them AWS, and the direct player gives them memory and a model. */
+/** What the steps of the loop work with. The handlers supply AWS; scenarios played directly supply memory and a model. */
 
 import type { Port } from '../aws/port';
 import type { Channel } from '../core/outbox';
@@ -17,7 +17,7 @@ export interface Runtime {
   readonly port: Port;
   /** `arn:PARTITION:ecs:REGION:ACCOUNT:` */
   readonly arnPrefix: string;
-  readonly states: Pick<StateStore, 'load' | 'save' | 'update'>;
+  readonly states: Pick<StateStore, 'load' | 'loadMany' | 'save' | 'update'>;
   readonly inboxes: Pick<InboxStore, 'load' | 'update'>;
   readonly alarms: Pick<AlarmFollowers, 'follow' | 'noteFiring' | 'beginSurvey'>;
   readonly pacer: Pick<Pacer, 'book' | 'backlog' | 'bookLogRead'>;

@@ -4,30 +4,17 @@ import { readExplanations } from '../aws/explanations';
 import { observe } from '../aws/observe';
 import { CLUSTER_OBSERVER, DAEMON_OBSERVER, SERVICE_OBSERVER } from '../aws/observers';
 import type { Reader } from '../aws/reader';
-import type { Observer } from '../aws/source';
-import { clusterRules } from '../cluster/rules';
+import { type ClusterWatch, clusterRules } from '../cluster/rules';
 import type { Inbox } from '../core/inbox/inbox';
 import { type Judgement, judge } from '../core/judge';
 import type { JudgeSettings } from '../core/policy';
-import type { Observation, SubjectRules } from '../core/rules';
-import type { SubjectState, Watch } from '../core/watch';
+import type { SubjectState } from '../core/watch';
 import { daemonRules } from '../daemon/rules';
+import type { DaemonState } from '../daemon/state';
 import { serviceRules } from '../service/rules';
 import type { ServiceState } from '../service/state';
 
-export type Examiner = (reader: Reader, state: SubjectState, settings: JudgeSettings) => Promise<Judgement>;
-
-function examiner<W extends Watch, M, O extends Observation>(
-  observer: Observer<SubjectState<W, M>, O>,
-  rules: SubjectRules<W, M, O>,
-): Examiner {
-  return async (reader, stored, settings) => {
-    // A state is stored under its subject's type, so only these rules have ever written it.
-    const state = stored as SubjectState<W, M>;
-    const observation = await observe(observer, reader, state, settings);
-    return judge(rules, state, observation, settings, reader.now());
-  };
-}
+export type ClusterState = SubjectState<ClusterWatch, never>;
 
 async function examineService(
   reader: Reader,
@@ -43,9 +30,15 @@ async function examineService(
   return explanations ? judge(serviceRules, state, { ...seen, ...explanations }, settings, now) : judgement;
 }
 
-// Marked pure, so that a bundle keeps only the examiners that it calls.
-export const examineDaemon = /* @__PURE__ */ examiner(DAEMON_OBSERVER, daemonRules);
-export const examineCluster = /* @__PURE__ */ examiner(CLUSTER_OBSERVER, clusterRules);
+export async function examineDaemon(reader: Reader, state: DaemonState, settings: JudgeSettings): Promise<Judgement> {
+  const observation = await observe(DAEMON_OBSERVER, reader, state, settings);
+  return judge(daemonRules, state, observation, settings, reader.now());
+}
+
+export async function examineCluster(reader: Reader, state: ClusterState, settings: JudgeSettings): Promise<Judgement> {
+  const observation = await observe(CLUSTER_OBSERVER, reader, state, settings);
+  return judge(clusterRules, state, observation, settings, reader.now());
+}
 
 /** Observes a subject and judges what it sees, with what its inbox holds of stopped tasks and callers. */
 export function examine(
@@ -54,7 +47,9 @@ export function examine(
   settings: JudgeSettings,
   inbox: Inbox,
 ): Promise<Judgement> {
+  // A state is stored under its subject's type, so only that type's rules have ever written it.
   const { type } = state.subject;
   if (type === 'service') return examineService(reader, state as ServiceState, settings, inbox);
-  return { daemon: examineDaemon, cluster: examineCluster }[type](reader, state, settings);
+  if (type === 'daemon') return examineDaemon(reader, state as DaemonState, settings);
+  return examineCluster(reader, state as ClusterState, settings);
 }

@@ -2,17 +2,22 @@ import { Reader } from '../aws/reader';
 import { isOverdue, type LoopState } from '../core/loop-state';
 import { SWEEP_TIMEOUT_SECONDS } from '../core/names';
 import { type Subject, subjectKey } from '../core/subject';
-import type { SweepProgress } from '../core/sweep-progress';
-import { hasLookedSince, isStartDue, isStuck, type Start, startsToKeep, withStart } from '../core/sweep-progress';
+import {
+  hasLookedSince,
+  isStartDue,
+  isStuck,
+  type Start,
+  type SweepProgress,
+  startsToKeep,
+  withStart,
+} from '../core/sweep-progress';
 import { MINUTE, SECOND } from '../core/time';
 import { isFollowed, type SubjectState, sweepTrigger } from '../core/watch';
-import type { StateStore } from '../store/state';
 import type { Runtime } from './runtime';
 import { logger } from './telemetry';
 
 /** All that the sweep needs from outside. */
-export interface SweepRuntime extends Pick<Runtime, 'port' | 'settings' | 'arnPrefix' | 'startLoop'> {
-  readonly store: Pick<StateStore, 'loadMany' | 'save' | 'update'>;
+export interface SweepRuntime extends Pick<Runtime, 'port' | 'settings' | 'arnPrefix' | 'states' | 'startLoop'> {
   readonly progress: {
     load(): Promise<SweepProgress | undefined>;
     save(progress: SweepProgress): Promise<void>;
@@ -39,7 +44,7 @@ const CALLS_A_SECOND = 8;
 
 const SOON = 5 * MINUTE;
 
-/** A loop that is about to check finds the news by itself, and a restart would cost it its time slot. */
+/** A loop that is about to check finds any change by itself, and a restart would cost it its time slot. */
 function looksSoon({ owner, dueAt = 0, firstLookDueSince, state }: LoopState, now: number): boolean {
   const awaitsLook = state.triggers.length > 0 || firstLookDueSince !== undefined;
   return owner !== undefined && (awaitsLook || (isFollowed(state) && dueAt <= now + SOON));
@@ -97,7 +102,7 @@ export class SweepRun {
     }
   }
 
-  /** Restarts the loop if it has died. Tells whether the subject is left to its loop, so that ECS need not be asked. */
+  /** Restarts the loop if it has died. True if a loop is about to look at the subject, so that the sweep need not ask ECS. */
   async leaveToLoop(loop: LoopState): Promise<boolean> {
     if (!isOverdue(loop, this.now())) return looksSoon(loop, this.now());
     const key = subjectKey(loop.state.subject);

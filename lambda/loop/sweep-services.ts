@@ -28,7 +28,7 @@ export async function sweepServices(
   { token, after = '' }: SweepCursor,
   turn: Turn,
 ): Promise<SweepCursor | undefined> {
-  const { settings, store } = run.runtime;
+  const { settings, states } = run.runtime;
   if (!isOn(settings.scope, 'services')) return undefined;
   const { names, next } = await listServices(run.reader, cluster, token);
   const subjects = names
@@ -36,7 +36,7 @@ export async function sweepServices(
     .sort()
     .map((name): Subject => ({ type: 'service', cluster, name }))
     .filter((subject) => includesSubject(settings.scope, subject));
-  const loopOf = await store.loadMany(subjects);
+  const loopOf = await states.loadMany(subjects);
 
   const toDescribe = new Map<string, (service: Service) => Promise<void>>();
   for (const subject of subjects) {
@@ -44,7 +44,8 @@ export async function sweepServices(
     await turn.isolated(subjectKey(subject), async () => {
       const loop = await loopOf(subject);
       if (!(await run.leaveToLoop(loop))) toDescribe.set(subject.name, (service) => sweepService(run, loop, service));
-      else if (waitsForFirstLook(loop)) toDescribe.set(subject.name, (service) => hastenIfShort(run, loop, service));
+      else if (waitsForFirstLook(loop))
+        toDescribe.set(subject.name, (service) => makeUrgentIfShort(run, loop, service));
     });
   }
 
@@ -66,21 +67,22 @@ export async function sweepServices(
   return next ? { token: next } : undefined;
 }
 
-/** One call tells the counts of ten services, so the sweep learns which are short long before their turns come. */
-async function hastenIfShort(run: SweepRun, loop: LoopState, service: Service): Promise<void> {
-  const { settings, store } = run.runtime;
+/** One call gives the counts of ten services, so the sweep learns which are short long before their loops get a slot. */
+async function makeUrgentIfShort(run: SweepRun, loop: LoopState, service: Service): Promise<void> {
+  const { settings, states } = run.runtime;
   const { subject } = loop.state;
   const { ignored, timing } = policyOf({ subject, tags: service.tags }, settings);
   const urgentAt = firstLookDeadline(loop, service, { ...timing, sweepEvery: settings.sweepEvery }, run.now());
   if (ignored || urgentAt === undefined || urgentAt >= (loop.urgentAt ?? Infinity)) return;
-  const hasten = (current: LoopState): LoopState => (waitsForFirstLook(current) ? { ...current, urgentAt } : current);
-  const saved = await store.update(subject, hasten, loop);
+  const makeUrgent = (current: LoopState): LoopState =>
+    waitsForFirstLook(current) ? { ...current, urgentAt } : current;
+  const saved = await states.update(subject, makeUrgent, loop);
   // A running wait cannot be shortened, so a new execution takes over.
   if (waitsForFirstLook(saved) && (saved.dueAt ?? 0) > urgentAt) await run.start(subject, `short until ${urgentAt}`);
 }
 
 async function sweepService(run: SweepRun, loop: LoopState, service: Service): Promise<void> {
-  const { settings, store } = run.runtime;
+  const { settings, states } = run.runtime;
   const now = run.now();
   const state = run.withTrigger(loop.state as ServiceState);
   const { ignored, timing } = policyOf({ ...state, tags: service.tags }, settings);
@@ -93,9 +95,9 @@ async function sweepService(run: SweepRun, loop: LoopState, service: Service): P
   const reason =
     verdict.action === 'look' ? newsOf(service) : listed && rolloutReason(state, service, listed, timing, now);
   if (reason) await run.start(state.subject, reason);
-  else if (verdict.action === 'note') await store.save({ ...loop, state: { ...loop.state, memory: verdict.memory } });
+  else if (verdict.action === 'note') await states.save({ ...loop, state: { ...loop.state, memory: verdict.memory } });
   else if (verdict.action === 'pass') {
     const refreshed = refreshFollowUp(loop.state as ServiceState, service, timing.followUpFor, now);
-    if (refreshed) await store.save({ ...loop, state: refreshed });
+    if (refreshed) await states.save({ ...loop, state: refreshed });
   }
 }

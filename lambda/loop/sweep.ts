@@ -14,7 +14,7 @@ import { measure } from './telemetry';
 /** How many failures, and how many stuck subjects, `status` can name. */
 const MOST_NAMED = 10;
 
-/** The safety net: restarts loops that have died, and starts those whose event never came. No part depends on another. */
+/** The safety net: restarts loops that have died, and starts those whose event never came. No part's failure stops another. */
 export async function sweep(runtime: SweepRuntime): Promise<void> {
   const { progress, live } = runtime;
   const run = new SweepRun(runtime);
@@ -46,17 +46,15 @@ export async function sweep(runtime: SweepRuntime): Promise<void> {
 
 /** The index can lag, so each loop's own item says whether it is overdue. */
 async function restartOverdue(run: SweepRun): Promise<void> {
-  const { live, store } = run.runtime;
+  const { live, states } = run.runtime;
   for (const subjects of chunk(await live.loopsDueBefore(run.now() - OVERDUE_AFTER), 100)) {
-    const loopOf = await store.loadMany(subjects);
+    const loopOf = await states.loadMany(subjects);
     for (const subject of subjects) {
       if (run.isOutOfTime()) throw new Error('The time ran out before every overdue loop had been restarted.');
       await run.isolated(subjectKey(subject), async () => void (await run.leaveToLoop(await loopOf(subject))));
     }
   }
 }
-
-// Shares a run's time among the clusters, so that one whose calls hang keeps no other waiting.
 
 /** Each sweeps some of a cluster's subjects of one kind, and says where to go on, or nothing if they are all done. */
 const SWEEPERS = [sweepServices, sweepDaemons, sweepInstances];
@@ -92,7 +90,7 @@ async function sweepCluster(run: SweepRun, from: SweepPosition): Promise<SweepPo
   return undefined;
 }
 
-/** Sweeps every cluster from where it was left, and says what is left when the time has run out. */
+/** Sweeps every cluster from where it was left, so that one whose calls hang delays no other. Gives what is left undone. */
 async function sweepAccount(
   run: SweepRun,
   before: SweepProgress | undefined,

@@ -3,11 +3,15 @@ import type { AlarmFiring } from '../core/inbox/concerns';
 import { PRODUCT, TTL_ATTRIBUTE } from '../core/names';
 import { parseSubjectKey, type Subject, subjectKey } from '../core/subject';
 import { DAY, SECOND } from '../core/time';
-import { getItem, SCHEMA_VERSION, type Table, updateItem } from './table';
+import { type Condition, getItem, SCHEMA_VERSION, type Table, updateItem } from './table';
 
 /** Long enough that the alarms of a service that is deployed now and then are known before its first look. */
 const KEPT_FOR = 30 * DAY;
 const SURVEY_EVERY = 30 * SECOND;
+
+const SURVEY = { pk: PRODUCT, sk: 'alarm-survey' };
+const SET_INTERNAL = 'SET #type = :type, schemaVersion = :version';
+const INTERNAL = { ':type': 'internal', ':version': SCHEMA_VERSION };
 
 const Followers = z.object({ followers: z.set(z.string()) });
 const LastFiring = z.object({ firedAt: z.number(), reason: z.string(), evaluatedFrom: z.nullish(z.number()) });
@@ -19,71 +23,45 @@ const LastFiring = z.object({ firedAt: z.number(), reason: z.string(), evaluated
 export class AlarmFollowers {
   constructor(private readonly table: Table) {}
 
-  /** Gives the alarm's last firing. */
+  /** Adds followers, and gives the alarm's last firing. */
   async follow(alarm: string, subjects: readonly Subject[]): Promise<AlarmFiring | undefined> {
-    const item = await this.update(alarm, ' ADD followers :subjects', {
-      ':subjects': new Set(subjects.map(subjectKey)),
-    });
-    const last = LastFiring.safeParse(item).data;
-    return (
-      last && {
-        alarm,
-        at: last.firedAt,
-        evaluatedFrom: last.evaluatedFrom ?? undefined,
-        reason: last.reason || undefined,
-      }
-    );
+    const values = { ':subjects': new Set(subjects.map(subjectKey)) };
+    const last = LastFiring.safeParse(await this.update(alarm, ' ADD followers :subjects', { values })).data;
+    if (!last) return undefined;
+    const { firedAt: at, evaluatedFrom, reason } = last;
+    return { alarm, at, evaluatedFrom: evaluatedFrom ?? undefined, reason: reason || undefined };
   }
 
   /** Gives the alarm's followers. Events come in any order, and an older firing does not replace a newer one. */
   async noteFiring({ alarm, at, evaluatedFrom, reason = '' }: AlarmFiring): Promise<Subject[]> {
-    const { pk, sk } = keyOf(alarm);
-    const isNewer = 'NOT attribute_type(firedAt, :number) OR firedAt <= :at';
-    const values = { ':at': at, ':from': evaluatedFrom ?? null, ':reason': reason, ':number': 'N' };
-    const written = await this.update(
-      alarm,
-      ', firedAt = :at, evaluatedFrom = :from, reason = :reason',
-      values,
-      isNewer,
-    );
-    const item = written ?? (await getItem(this.table, pk, sk));
+    const written = await this.update(alarm, ', firedAt = :at, evaluatedFrom = :from, reason = :reason', {
+      condition: 'NOT attribute_type(firedAt, :number) OR firedAt <= :at',
+      values: { ':at': at, ':from': evaluatedFrom ?? null, ':reason': reason, ':number': 'N' },
+    });
+    const item = written ?? (await getItem(this.table, keyOf(alarm)));
     return [...(Followers.safeParse(item).data?.followers ?? [])].flatMap((key) => parseSubjectKey(key) ?? []);
   }
 
-  /** Lets one caller at a time survey services for their alarms, and gives when the survey before began. */
+  /** Lets one caller at a time survey services for their alarms, and gives when the previous survey began. */
   async beginSurvey(): Promise<{ readonly lastBeganAt: number } | undefined> {
     const now = Date.now();
-    const before = await updateItem(this.table, {
-      Key: { pk: PRODUCT, sk: 'alarm-survey' },
-      UpdateExpression: 'SET beganAt = :now, #type = :type, schemaVersion = :version',
-      ConditionExpression: 'NOT (beganAt BETWEEN :from AND :to)',
-      ExpressionAttributeNames: { '#type': 'type' },
-      ExpressionAttributeValues: {
-        ':now': now,
-        ':from': now - SURVEY_EVERY,
-        ':to': now + SURVEY_EVERY,
-        ':type': 'internal',
-        ':version': SCHEMA_VERSION,
-      },
-      ReturnValues: 'ALL_OLD',
+    const before = await updateItem(this.table, SURVEY, {
+      update: `${SET_INTERNAL}, beganAt = :now`,
+      condition: 'NOT (beganAt BETWEEN :from AND :to)',
+      values: { ...INTERNAL, ':now': now, ':from': now - SURVEY_EVERY, ':to': now + SURVEY_EVERY },
+      returns: 'ALL_OLD',
     });
     const last = Number(before?.beganAt);
     return before && { lastBeganAt: last < now ? last : 0 };
   }
 
-  private update(alarm: string, more: string, values: object, condition?: string): Promise<unknown> {
-    return updateItem(this.table, {
-      Key: keyOf(alarm),
-      UpdateExpression: `SET #type = :type, schemaVersion = :version, ${TTL_ATTRIBUTE} = :expiry${more}`,
-      ConditionExpression: condition,
-      ExpressionAttributeNames: { '#type': 'type' },
-      ExpressionAttributeValues: {
-        ':type': 'internal',
-        ':version': SCHEMA_VERSION,
-        ':expiry': Math.ceil((Date.now() + KEPT_FOR) / SECOND),
-        ...values,
-      },
-      ReturnValues: 'ALL_NEW',
+  /** `more` continues the expression, which renews the item's expiry. */
+  private update(alarm: string, more: string, { condition, values }: Condition): Promise<unknown> {
+    return updateItem(this.table, keyOf(alarm), {
+      update: `${SET_INTERNAL}, ${TTL_ATTRIBUTE} = :expiry${more}`,
+      condition,
+      values: { ...INTERNAL, ':expiry': Math.ceil((Date.now() + KEPT_FOR) / SECOND), ...values },
+      returns: 'ALL_NEW',
     });
   }
 }

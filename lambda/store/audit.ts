@@ -20,7 +20,6 @@ export function nameKey(name: string): string {
   return `name#${name}`;
 }
 
-/** Writes a subject's watches and timelines, the items that people query. */
 export class AuditChannel implements Channel {
   readonly name = 'audit';
 
@@ -52,9 +51,8 @@ export class AuditChannel implements Channel {
     const whole = { pk: subjectKey(this.subject), schemaVersion: SCHEMA_VERSION, sequence, ...item };
     await putItem(this.table, whole, {
       // A write that is repeated or overtaken must not put an older record over a newer one.
-      ConditionExpression: 'attribute_not_exists(pk) OR (#sequence < :sequence AND schemaVersion <= :version)',
-      ExpressionAttributeNames: { '#sequence': 'sequence' },
-      ExpressionAttributeValues: { ':sequence': sequence, ':version': SCHEMA_VERSION },
+      condition: 'attribute_not_exists(pk) OR (#sequence < :sequence AND schemaVersion <= :version)',
+      values: { ':sequence': sequence, ':version': SCHEMA_VERSION },
     });
   }
 
@@ -91,13 +89,13 @@ export class AuditChannel implements Channel {
   }
 }
 
-/** Whether the item is a record of the caller's deployment that does not say so yet. */
+/** Whether the item is the record of the caller's deployment, and does not name that caller yet. */
 export function lacksCaller(item: Item, { deploymentId, by }: Caller): boolean {
   const record = ifValid(WatchRecord, item);
   return record !== undefined && deployedIdOf(record) === deploymentId && record.deployedBy !== by;
 }
 
-/** Changes to records that have been written, which need no loop. */
+/** Changes records in place, for subjects whose loop may have ended. */
 export class RecordStore {
   constructor(private readonly table: Table) {}
 
@@ -112,11 +110,11 @@ export class RecordStore {
       ConsistentRead: true,
     });
     for (const { pk, sk } of items.filter((item) => lacksCaller(item, caller))) {
-      await updateItem(this.table, {
-        Key: { pk, sk },
-        UpdateExpression: caller.by ? 'SET deployedBy = :by' : 'REMOVE deployedBy',
-        ConditionExpression: 'schemaVersion <= :version',
-        ExpressionAttributeValues: { ':version': SCHEMA_VERSION, ...(caller.by && { ':by': caller.by }) },
+      const key = { pk, sk };
+      await updateItem(this.table, key, {
+        update: caller.by ? 'SET deployedBy = :by' : 'REMOVE deployedBy',
+        condition: 'schemaVersion <= :version',
+        values: { ':version': SCHEMA_VERSION, ...(caller.by && { ':by': caller.by }) },
       });
     }
   }

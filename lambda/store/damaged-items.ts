@@ -57,7 +57,7 @@ export async function repairsSince(table: Table, time: number): Promise<Subject[
 /** A `blind` alert is on the timeline of the watch that was newest at the time, which may have closed since. */
 const NEWEST_TIMELINES = 3;
 
-/** Nothing of another subject's body can be used. */
+/** Empty if the body cannot be decoded, or belongs to another subject. */
 function usableBody(item: Item): Item {
   const body = orDamage(() => upgradedBody(item));
   if (body instanceof DamagedItemError) return {};

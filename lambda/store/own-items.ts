@@ -22,7 +22,7 @@ export class OwnItems {
 
   /** A damaged item counts as absent, so the next save replaces it. Without a schema, any JSON is sound. */
   async load<T = unknown>(sk: string, schema?: ZodMiniType<T>): Promise<T | undefined> {
-    const item = await getItem(this.table, PRODUCT, sk);
+    const item = await getItem(this.table, { pk: PRODUCT, sk });
     if (!item) return undefined;
     assertReadable(item);
     const found = orDamage(() => {

@@ -3,10 +3,11 @@ import { followSlot, isCrowded, isDamaged, type Lane, Line, type Slot, USE_NOTED
 import { MINUTE } from '../core/time';
 import { getItem, type Item, internal, putItem, type Table, updateItem } from './table';
 
-const Key = { pk: PRODUCT, sk: 'pace' };
+const LINE = { pk: PRODUCT, sk: 'pace' };
+const LOG_LINE = { pk: PRODUCT, sk: 'pace-logs' };
 
 interface Booking {
-  /** Absent for a look that gave way and held none. */
+  /** Absent if the look can wait, held no slot, and found the urgent lane crowded. */
   readonly slot?: Slot;
   /** How long a routine look that came now would wait. */
   readonly backlog: number;
@@ -18,16 +19,16 @@ export class Pacer {
 
   /**
    * Keeps the slot that a loop holds, if it is in this lane and still good. Otherwise books one of this length. A look that
-   * gives way stays out of a crowded urgent lane.
+   * can wait stays out of a crowded urgent lane.
    */
-  async book(wanted: Lane, length: number, held?: Slot, givesWay = false): Promise<Booking> {
+  async book(wanted: Lane, length: number, held?: Slot, canWait = false): Promise<Booking> {
     const line = await this.read();
     const now = Date.now();
     if (!line || isDamaged(line, now) || (line.freeAt <= now && !held)) {
       const opened = await this.open(wanted, length, line, now);
       return opened ?? this.join(wanted, length, undefined);
     }
-    const staysOut = givesWay && wanted === 'urgent' && isCrowded(line, now);
+    const staysOut = canWait && wanted === 'urgent' && isCrowded(line, now);
     if (staysOut && !held) return { backlog: line.freeAt - now };
     const lane = staysOut ? 'routine' : wanted;
     const kept = held?.lane === lane ? followSlot(held, line, now) : undefined;
@@ -40,23 +41,14 @@ export class Pacer {
   /** Log reads have a line of their own, so that no look waits behind them. Gives nothing if it reaches past `by`. */
   async bookLogRead(length: number, by: number): Promise<number | undefined> {
     const now = Date.now();
-    const Key = { pk: PRODUCT, sk: 'pace-logs' };
     // A line that is empty or damaged begins afresh.
-    const isFirst = await putItem(
-      this.table,
-      { ...Key, ...internal(), freeAt: now + length },
-      {
-        ConditionExpression: 'NOT (freeAt BETWEEN :now AND :most)',
-        ExpressionAttributeValues: { ':now': now, ':most': now + MINUTE },
-      },
-    );
-    if (isFirst) return now;
-    const line = await updateItem(this.table, {
-      Key,
-      UpdateExpression: 'ADD freeAt :length',
-      ConditionExpression: 'freeAt <= :by',
-      ExpressionAttributeValues: { ':length': length, ':by': by },
-      ReturnValues: 'ALL_OLD',
+    const isIdle = { condition: 'NOT (freeAt BETWEEN :now AND :most)', values: { ':now': now, ':most': now + MINUTE } };
+    if (await putItem(this.table, { ...LOG_LINE, ...internal(), freeAt: now + length }, isIdle)) return now;
+    const line = await updateItem(this.table, LOG_LINE, {
+      update: 'ADD freeAt :length',
+      condition: 'freeAt <= :by',
+      values: { ':length': length, ':by': by },
+      returns: 'ALL_OLD',
     });
     return line && Number(line.freeAt);
   }
@@ -67,7 +59,7 @@ export class Pacer {
   }
 
   private async read(): Promise<Line | undefined> {
-    return Line.safeParse(await getItem(this.table, Key.pk, Key.sk)).data;
+    return Line.safeParse(await getItem(this.table, LINE)).data;
   }
 
   /** Begins a line with this look at its front. Gives nothing if another loop has just done so. */
@@ -76,16 +68,11 @@ export class Pacer {
     const urgentFreeAt = lane === 'urgent' ? freeAt : now;
     const line: Line = { openedAt: now, freeAt, urgentFreeAt, pushed: 0, usedAt: now };
     const isUnreadable = Object.keys(line).map((name) => `NOT (${name} BETWEEN :least AND :most)`);
-    const unchanged = {
-      ConditionExpression: before ? 'freeAt = :freeAt' : isUnreadable.join(' OR '),
-      ExpressionAttributeValues: before
-        ? { ':freeAt': before.freeAt }
-        : { ':least': 0, ':most': Number.MAX_SAFE_INTEGER },
-    };
-    const slot: Slot = { lane, at: now, bookedAt: now, pushed: 0, line: now };
-    return (await putItem(this.table, { ...Key, ...internal(), ...line }, unchanged))
-      ? { slot, backlog: 0 }
-      : undefined;
+    const unchanged = before
+      ? { condition: 'freeAt = :freeAt', values: { ':freeAt': before.freeAt } }
+      : { condition: isUnreadable.join(' OR '), values: { ':least': 0, ':most': Number.MAX_SAFE_INTEGER } };
+    const isOpened = await putItem(this.table, { ...LINE, ...internal(), ...line }, unchanged);
+    return isOpened ? { slot: { lane, at: now, bookedAt: now, pushed: 0, line: now }, backlog: 0 } : undefined;
   }
 
   /** `seen` is the line as just read, which spares a write that is sure to fail its condition. */
@@ -104,13 +91,7 @@ export class Pacer {
     };
   }
 
-  private update(expression: string, values: Item, condition?: string): Promise<Item | undefined> {
-    return updateItem(this.table, {
-      Key,
-      UpdateExpression: expression,
-      ConditionExpression: condition,
-      ExpressionAttributeValues: values,
-      ReturnValues: 'ALL_NEW',
-    });
+  private update(update: string, values: Item, condition?: string): Promise<Item | undefined> {
+    return updateItem(this.table, LINE, { update, condition, values, returns: 'ALL_NEW' });
   }
 }

@@ -17,7 +17,7 @@ function claimKey(subject: Subject, { mode, watch }: RollbackRequest): { pk: str
   return { pk: ROLLBACK_KEY_PREFIX + subjectKey(subject), sk: `${mode}#${watch.id}` };
 }
 
-/** It outlives the watch, so a state that is rebuilt cannot ask again for the same deployment. */
+/** A claim outlives its watch, so a rebuilt state cannot roll the same deployment back again. */
 function claimItem(subject: Subject, request: RollbackRequest): Item {
   return { ...claimKey(subject, request), ...internal(request.alertAt + WATCH_LIFETIME + DAY) };
 }
@@ -29,14 +29,9 @@ export class RollbackStore {
   /** True for one caller per deployment. The token lets the SDK's retry of a write whose reply was lost succeed. */
   claim(subject: Subject, request: RollbackRequest): Promise<boolean> {
     const token = randomUUID();
-    return putItem(
-      this.table,
-      { ...claimItem(subject, request), claimedBy: token },
-      {
-        ConditionExpression: 'attribute_not_exists(pk) OR claimedBy = :token',
-        ExpressionAttributeValues: { ':token': token },
-      },
-    );
+    const condition = 'attribute_not_exists(pk) OR claimedBy = :token';
+    const item = { ...claimItem(subject, request), claimedBy: token };
+    return putItem(this.table, item, { condition, values: { ':token': token } });
   }
 
   async finish(subject: Subject, request: RollbackRequest, result: RollbackOutcome): Promise<void> {
@@ -44,8 +39,7 @@ export class RollbackStore {
   }
 
   async progress(subject: Subject, request: RollbackRequest): Promise<RequestStatus> {
-    const { pk, sk } = claimKey(subject, request);
-    const item = await getItem(this.table, pk, sk);
+    const item = await getItem(this.table, claimKey(subject, request));
     if (!item) return { type: 'unclaimed' };
     return RollbackOutcome.safeParse(item.rollbackOutcome).data ?? { type: 'claimed' };
   }
@@ -53,13 +47,9 @@ export class RollbackStore {
   /** Counts the request against the limits of its service and of the stack, or says why they refuse it. */
   async countAgainstLimits(subject: Subject, request: RollbackRequest, now: number): Promise<string | undefined> {
     const key = { pk: `${ROLLBACK_KEY_PREFIX}stack`, sk: request.mode };
-    const wanted: AllowedRollback = {
-      subject: subjectKey(subject),
-      watchId: request.watch.id,
-      until: expiryOf(request),
-    };
+    const wanted = { subject: subjectKey(subject), watchId: request.watch.id, until: expiryOf(request) };
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt += 1) {
-      const item = await getItem(this.table, key.pk, key.sk);
+      const item = await getItem(this.table, key);
       if (item) assertReadable(item);
       const before = item ? list(AllowedRollback).safeParse(item.turns).data : [];
       if (!before)

@@ -85,12 +85,12 @@ export function decodeLoop(item: Item): LoopState {
   return loop as unknown as LoopState;
 }
 
-/** Well over the slowest cadence, which is 55 minutes. No stored time is rightly further ahead. */
+/** A stored time that is further ahead than this is damage. The longest time between checks is 55 minutes. */
 export const FURTHEST_AHEAD = 3 * HOUR;
 /** No Lambda invocation lasts longer. */
 const LONGEST_LEASE = 15 * MINUTE;
 
-/** Whether the state has a time in the future that would keep a rule waiting, or a deployment from being news. */
+/** Whether the state has a time in the future that would keep a rule waiting, or hide a new deployment. */
 export function hasTimeAhead({ watches, triggers, alerts, failingReads, memory }: SubjectState, now: number): boolean {
   const times = [
     ...watches.flatMap(({ openedAt, completedAt }) => [openedAt, completedAt]),
@@ -102,7 +102,7 @@ export function hasTimeAhead({ watches, triggers, alerts, failingReads, memory }
   return times.some((time) => Number(time) > now + FURTHEST_AHEAD);
 }
 
-/** Names a value that has the right type and cannot be true, or nothing. */
+/** Describes a value that passes the schema and cannot be true, if there is one. */
 export function impossibleValue({ owner, dueAt = 0, delivering, state }: LoopState, now: number): string | undefined {
   if (!owner && state.watches.length > 0) return 'it has an open watch and no owner';
   if (dueAt > now + FURTHEST_AHEAD) return 'its next check is too far ahead';

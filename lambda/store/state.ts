@@ -15,19 +15,23 @@ import {
   putItem,
   STATE_SORT_KEY,
   type Table,
+  untilWritten,
 } from './table';
 
-const MOST_ATTEMPTS = 8;
 /** More than the writes that others can make while the SDK retries one. */
 const COMMITS_KEPT = 8;
 
+function keyOf(subject: Subject): Item {
+  return { pk: subjectKey(subject), sk: STATE_SORT_KEY };
+}
+
 /** Reads a state without ever writing. Throws `DamagedItemError` where `StateStore` would repair. */
 export async function readState(table: Table, subject: Subject): Promise<LoopState> {
-  const item = await getItem(table, subjectKey(subject), STATE_SORT_KEY);
+  const item = await getItem(table, keyOf(subject));
   return item ? decodeLoop(item) : newLoopState(subject);
 }
 
-function decodeOrDiagnose(item: Item): LoopState | DamagedItemError {
+function loopOrDamage(item: Item): LoopState | DamagedItemError {
   const loop = orDamage(() => decodeLoop(item));
   const fault = loop instanceof DamagedItemError ? undefined : impossibleValue(loop, Date.now());
   return fault ? new DamagedItemError(item, fault) : loop;
@@ -40,15 +44,13 @@ export class StateStore {
     private readonly onRepair: (damage: DamagedItemError) => void,
   ) {}
 
-  async load(subject: Subject): Promise<LoopState> {
-    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt += 1) {
-      const item = await getItem(this.table, subjectKey(subject), STATE_SORT_KEY);
+  load(subject: Subject): Promise<LoopState> {
+    return untilWritten(`The damaged state of ${subjectKey(subject)}`, async () => {
+      const item = await getItem(this.table, keyOf(subject));
       if (!item) return newLoopState(subject);
-      const found = decodeOrDiagnose(item);
-      const loop = found instanceof DamagedItemError ? await this.repair(subject, item, found) : found;
-      if (loop) return loop;
-    }
-    throw new Error(`The state of ${subjectKey(subject)} kept changing while it was being repaired.`);
+      const found = loopOrDamage(item);
+      return found instanceof DamagedItemError ? this.repair(subject, item, found) : found;
+    });
   }
 
   /** Reads up to 100 states at once. An item that cannot be used fails only the look-up of its own subject. */
@@ -56,7 +58,7 @@ export class StateStore {
     const items = await this.batchGet(subjects);
     return async (subject) => {
       const item = items.get(subjectKey(subject));
-      const found = item ? decodeOrDiagnose(item) : newLoopState(subject);
+      const found = item ? loopOrDamage(item) : newLoopState(subject);
       // The batch is eventually consistent, so a repair starts from a read of its own.
       return found instanceof DamagedItemError ? this.load(subject) : found;
     };
@@ -64,22 +66,15 @@ export class StateStore {
 
   /** Gives the state as stored, or nothing if someone else has written since it was read. */
   save(loop: LoopState): Promise<LoopState | undefined> {
-    return this.commit(
-      { ...loop, version: loop.version + 1 },
-      {
-        ConditionExpression: 'attribute_not_exists(pk) OR version = :read',
-        ExpressionAttributeValues: { ':read': loop.version },
-      },
-    );
+    const condition = 'attribute_not_exists(pk) OR version = :read';
+    return this.commit({ ...loop, version: loop.version + 1 }, { condition, values: { ':read': loop.version } });
   }
 
-  /** Applies a change that is right whatever the state is, reading again for as long as others get in first. */
-  async update(subject: Subject, change: (loop: LoopState) => LoopState, read?: LoopState): Promise<LoopState> {
-    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt += 1) {
-      const saved = await this.save(change(attempt === 0 && read ? read : await this.load(subject)));
-      if (saved) return saved;
-    }
-    throw new Error(`The state of ${subjectKey(subject)} kept changing while it was being updated.`);
+  /** For a change that is right whatever the state is. `read` is a state that the caller has, and saves the first read. */
+  update(subject: Subject, change: (loop: LoopState) => LoopState, read?: LoopState): Promise<LoopState> {
+    return untilWritten(`The state of ${subjectKey(subject)}`, async (isFirst) =>
+      this.save(change(isFirst && read ? read : await this.load(subject))),
+    );
   }
 
   /**
@@ -90,7 +85,7 @@ export class StateStore {
     const id = randomBytes(6).toString('base64url');
     const loop = { ...next, commits: [...(next.commits ?? []), id].slice(-COMMITS_KEPT) };
     const wasStored = async (): Promise<boolean> => {
-      const item = await getItem(this.table, subjectKey(loop.state.subject), STATE_SORT_KEY);
+      const item = await getItem(this.table, keyOf(loop.state.subject));
       return Array.isArray(item?.commits) && item.commits.includes(id);
     };
     const held = await putItem(this.table, encodeLoop(loop), condition).catch(async (error: unknown) => {
@@ -109,8 +104,8 @@ export class StateStore {
     const version = Math.floor(now);
     const unchanged: Condition =
       item.version === undefined
-        ? { ConditionExpression: 'attribute_not_exists(version)' }
-        : { ConditionExpression: 'version = :read', ExpressionAttributeValues: { ':read': item.version } };
+        ? { condition: 'attribute_not_exists(version)' }
+        : { condition: 'version = :read', values: { ':read': item.version } };
     const loop = await this.commit({ ...rebuilt, version }, unchanged);
     if (loop) this.onRepair(damage);
     return loop;
@@ -119,7 +114,7 @@ export class StateStore {
   private async batchGet(subjects: readonly Subject[]): Promise<Map<unknown, Item>> {
     const { name, client } = this.table;
     const items = new Map<unknown, Item>();
-    let Keys: Item[] = subjects.map((subject) => ({ pk: subjectKey(subject), sk: STATE_SORT_KEY }));
+    let Keys = subjects.map(keyOf);
     for (let attempt = 0; Keys.length > 0; attempt += 1) {
       if (attempt > 6) throw new Error(`DynamoDB keeps leaving ${Keys.length} states unread.`);
       if (attempt > 0) await sleep(50 * 2 ** attempt);

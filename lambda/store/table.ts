@@ -4,11 +4,9 @@ import {
   DynamoDBDocumentClient,
   GetCommand,
   PutCommand,
-  type PutCommandInput,
   paginateQuery,
   type QueryCommandInput,
   UpdateCommand,
-  type UpdateCommandInput,
 } from '@aws-sdk/lib-dynamodb';
 import { TTL_ATTRIBUTE } from '../core/names';
 import { SECOND } from '../core/time';
@@ -63,7 +61,7 @@ export class DamagedItemError extends Error {
   }
 }
 
-/** Gives what `read` gives, or the damage that it found. */
+/** Returns a `DamagedItemError` instead of throwing it. */
 export function orDamage<T>(read: () => T): T | DamagedItemError {
   try {
     return read();
@@ -85,9 +83,8 @@ export async function queryAll({ client, name }: Table, input: Omit<QueryCommand
   return items;
 }
 
-export async function getItem({ client, name }: Table, pk: string, sk: string): Promise<Item | undefined> {
-  const { Item } = await client.send(new GetCommand({ TableName: name, Key: { pk, sk }, ConsistentRead: true }));
-  return Item;
+export async function getItem({ client, name }: Table, Key: Item): Promise<Item | undefined> {
+  return (await client.send(new GetCommand({ TableName: name, Key, ConsistentRead: true }))).Item;
 }
 
 function unlessConditionFailed(error: unknown): undefined {
@@ -95,29 +92,55 @@ function unlessConditionFailed(error: unknown): undefined {
   throw error;
 }
 
-export type Condition = Omit<PutCommandInput, 'TableName' | 'Item'>;
+/** In the expressions, `#name` is the attribute `name`, for the words that DynamoDB reserves. `:name` is one of the `values`. */
+export interface Condition {
+  readonly condition?: string;
+  readonly values?: Item;
+}
+
+interface Update extends Condition {
+  readonly update: string;
+  readonly returns?: 'ALL_NEW' | 'ALL_OLD';
+}
+
+/** DynamoDB refuses an empty map of names. */
+function expressionsOf({ condition, values, update }: Partial<Update>): object {
+  const names = `${condition} ${update}`.match(/#\w+/g)?.map((name) => [name, name.slice(1)]);
+  return {
+    ConditionExpression: condition,
+    ExpressionAttributeNames: names && Object.fromEntries(names),
+    ExpressionAttributeValues: values,
+  };
+}
 
 /** Tells whether the condition held. */
-export async function putItem({ client, name }: Table, Item: Item, condition?: Condition): Promise<boolean> {
-  return !!(await client.send(new PutCommand({ TableName: name, Item, ...condition })).catch(unlessConditionFailed));
+export function putItem({ client, name }: Table, Item: Item, condition: Condition = {}): Promise<boolean> {
+  const write = new PutCommand({ TableName: name, Item, ...expressionsOf(condition) });
+  return client.send(write).catch(unlessConditionFailed).then(Boolean);
 }
 
 /** Writes the next `version`, unless someone has since `read`. An item without a sound version counts as version 0. */
 export function putNextVersion(table: Table, item: Item, read: number): Promise<boolean> {
-  const unchanged = {
-    ConditionExpression: 'NOT attribute_type(version, :number) OR version = :read',
-    ExpressionAttributeValues: { ':read': read, ':number': 'N' },
-  };
-  return putItem(table, { ...item, version: read + 1 }, unchanged);
+  const condition = 'NOT attribute_type(version, :number) OR version = :read';
+  return putItem(table, { ...item, version: read + 1 }, { condition, values: { ':read': read, ':number': 'N' } });
 }
 
-/** Gives the attributes that were asked for, or nothing if the condition failed. */
-export function updateItem(
-  { client, name }: Table,
-  input: Omit<UpdateCommandInput, 'TableName'>,
-): Promise<Item | undefined> {
-  const write = new UpdateCommand({ TableName: name, ...input });
+/** Gives the attributes that `returns` asks for, or nothing if the condition failed. */
+export function updateItem({ client, name }: Table, Key: Item, change: Update): Promise<Item | undefined> {
+  const input = { TableName: name, Key, UpdateExpression: change.update, ReturnValues: change.returns };
+  const write = new UpdateCommand({ ...input, ...expressionsOf(change) });
   return client.send(write).then(({ Attributes = {} }) => Attributes, unlessConditionFailed);
+}
+
+const MOST_ATTEMPTS = 12;
+
+/** Repeats a read and its conditional write. `attempt` gives nothing when someone else wrote in between. */
+export async function untilWritten<T>(what: string, attempt: (isFirst: boolean) => Promise<T | undefined>): Promise<T> {
+  for (let count = 0; count < MOST_ATTEMPTS; count += 1) {
+    const written = await attempt(count === 0);
+    if (written) return written;
+  }
+  throw new Error(`${what} kept changing while it was being updated.`);
 }
 
 /** The attributes of an item that only the watchdog reads. */

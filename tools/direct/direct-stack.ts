@@ -53,7 +53,7 @@ export class DirectStack {
       port: modelPort(clock, models, this.calls),
       arnPrefix: `arn:${partition}:ecs:${region}:${account}:`,
       states,
-      store: states,
+
       inboxes: memoryInboxes(),
       alarms: memoryAlarms(),
       pacer: emptyLine(() => clock.now()),

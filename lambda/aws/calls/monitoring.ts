@@ -43,8 +43,9 @@ export const MONITORING_CALLS = declareCalls({
     },
   },
   'application-autoscaling:DescribeScalingPolicies': {
-    // It calls DescribeAlarms on the caller's behalf.
+    // It calls DescribeAlarms on the caller's behalf, and passes on CloudWatch's throttling under a name of its own.
     bucket: 'alarms',
+    isThrottling: ({ name, message }) => name.startsWith('FailedResourceAccess') && message.includes('Rate exceeded'),
     resources: [],
     recorded: {
       ScalingPolicies: [

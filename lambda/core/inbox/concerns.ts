@@ -40,7 +40,7 @@ export function concernsStoppedTask(state: SubjectState, revisionId: string | un
   return isFollowed || awaitedSince(state) !== undefined;
 }
 
-/** Any other revision that is short is polled closely anyway. */
+/** A placement failure matters only to a revision that is polled slowly: one that is full, or only waits for tasks to start. */
 export function concernsPlacement(state: SubjectState): boolean {
   const [service, target] = [asServiceState(state), guarded(state)?.target];
   return !!service && !!target && (target.full !== undefined || onlyAwaitsStarts(target, tasksOf(service).shortfall));

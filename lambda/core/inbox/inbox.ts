@@ -1,4 +1,4 @@
-/** What events have said of one subject. It is kept apart from the loop's state, so that no event voids a check's commit. */
+/** The events of one subject. They are stored apart from the loop's state, so that an event never fails a check's commit. */
 
 import * as z from 'zod/mini';
 import { isInForce, type Mute } from '../mute';
@@ -52,7 +52,7 @@ export const InboxContents = z.object({
   /** Oldest first. */
   notes: list(Note),
   stops: StopCounts,
-  /** Oldest first. They are no notes, so they wake no loop. */
+  /** Oldest first. They are not notes, so they wake no loop. */
   callers: maybe(list(Caller)),
 });
 
@@ -73,7 +73,7 @@ export function unreadNotes({ notes }: Inbox, readUpTo = 0): Note[] {
   return notes.filter(({ sequence }) => sequence > readUpTo);
 }
 
-/** Adds the notes that are no repeats. Gives the same inbox if all of them are. */
+/** Adds the notes that the inbox does not have yet. Gives the same inbox if it has them all. */
 export function addNotes(inbox: Inbox, notes: readonly NewNote[], readUpTo: number | undefined, now: number): Inbox {
   const isNoted = ({ key }: NewNote): boolean => inbox.notes.some((note) => note.key === key);
   const news = [...new Map(notes.map((note) => [note.key, note])).values()].filter((each) => !isNoted(each));

@@ -1,4 +1,4 @@
-/** What a stopped task's event is worth to its service. */
+/** Decides whether a stopped task's event is counted, and whether it brings a look forward. */
 
 import { isOpen } from '../../alerts/alert';
 import type { TaskFailure } from '../../alerts/causes';
@@ -22,7 +22,7 @@ export interface StoppedTask extends Omit<CountedStop, 'how'> {
   readonly hasStopped: boolean;
 }
 
-/** A stop that is the task's own doing. */
+/** A task that failed or exited by itself, as opposed to one that ECS or a person stopped. */
 interface OwnStop extends CountedStop {
   /** Failures under an open alert are not what is normal for the service. */
   readonly isUnderAlert: boolean;
@@ -31,13 +31,17 @@ interface OwnStop extends CountedStop {
 }
 
 /** What is known of the deployment whose revision started the task. */
-interface Known {
+interface DeploymentFacts {
   readonly isFollowed: boolean;
   readonly excusesCleanExits?: boolean;
   readonly nonEssential?: readonly string[];
 }
 
-function knownOf({ revisionId, at }: StoppedTask, state: SubjectState, settings: JudgeSettings): Known {
+function deploymentFactsOf(
+  { revisionId, at }: StoppedTask,
+  state: SubjectState,
+  settings: JudgeSettings,
+): DeploymentFacts {
   const service = asServiceState(state);
   const watch = service && newestOf(service);
   const isAwaited = concernsStoppedTask(state, revisionId);
@@ -50,9 +54,9 @@ function knownOf({ revisionId, at }: StoppedTask, state: SubjectState, settings:
   };
 }
 
-/** In the guard window every stop brings a look, but for a worker's clean exit. */
+/** In the guard window every stop brings a look, except a worker's clean exit. */
 export function noteOfStop(task: StoppedTask, state: SubjectState, settings: JudgeSettings): NewNote | undefined {
-  const { excusesCleanExits, nonEssential } = knownOf(task, state, settings);
+  const { excusesCleanExits, nonEssential } = deploymentFactsOf(task, state, settings);
   if (excusesCleanExits && mayBeCleanExit(task.stop, nonEssential, task.hasStopped)) return undefined;
   return concernsStoppedTask(state, task.revisionId) ? { key: shortTaskId(task.taskId) } : undefined;
 }
@@ -61,7 +65,7 @@ export function ownStopOf(task: StoppedTask, state: SubjectState, settings: Judg
   const { taskId, revisionId, at, stop, hasStopped } = task;
   const cause = hasStopped ? faultOf(stop) : undefined;
   if (!cause) return undefined;
-  const { isFollowed, excusesCleanExits, nonEssential } = knownOf(task, state, settings);
+  const { isFollowed, excusesCleanExits, nonEssential } = deploymentFactsOf(task, state, settings);
   const isClean = isCleanExit(stop, nonEssential);
   const isExcused = isClean && excusesCleanExits;
   return {

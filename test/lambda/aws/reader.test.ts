@@ -3,9 +3,9 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { awsPort } from '../../../lambda/aws/aws-port';
 import type { Action } from '../../../lambda/aws/port';
-import { attempt, Reader, type ReaderOptions } from '../../../lambda/aws/reader';
+import { attempt, Reader } from '../../../lambda/aws/reader';
 
-async function afterCalls(calls: Partial<Record<Action, number>>, options?: ReaderOptions) {
+async function afterCalls(calls: Partial<Record<Action, number>>, options?) {
   let now = 0;
   const sleep = async (milliseconds) => {
     now += milliseconds;

@@ -1,4 +1,4 @@
-import { comeBackAt, followSlot, givesWay, isDamaged, laneOf, underBacklog } from '../../../lambda/core/pacing';
+import { canWait, comeBackAt, followSlot, isDamaged, laneOf, underBacklog } from '../../../lambda/core/pacing';
 import { MINUTE, SECOND } from '../../../lambda/core/time';
 import { newState } from '../../../lambda/core/watch';
 
@@ -27,7 +27,7 @@ test.each([
   ['has an open alert that may rise now', { state: alerting, urgentAt: NOW }, false],
   ['holds an urgent slot', { state: alerting, slot: { ...slot, lane: 'urgent' } }, false],
 ])('whether a look that %s gives way', (_name, claimant, expected) => {
-  expect(givesWay({ state: quiet, woken: false, ...claimant }, NOW)).toBe(expected);
+  expect(canWait({ state: quiet, woken: false, ...claimant }, NOW)).toBe(expected);
 });
 
 test('a look that gave way asks again in a minute, or in 5 if it holds a routine slot', () => {

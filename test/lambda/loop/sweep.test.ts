@@ -36,7 +36,7 @@ function stage() {
     },
     settings: { timing: DEFAULT_TIMING, scope: {} },
     arnPrefix: ecs.context.arn(''),
-    store: {
+    states: {
       loadMany: async () => (subject) => own.loops.get(subjectKey(subject)) ?? newLoopState(subject),
       save: async (loop) => own.loops.set(subjectKey(loop.state.subject), loop),
       async update(subject, change) {

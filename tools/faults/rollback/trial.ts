@@ -27,6 +27,7 @@ function racing(runtime: Runtime, clock: Clock, { race }: Plan): Runtime['states
   let hasRaced = false;
   return {
     load: states.load.bind(states),
+    loadMany: states.loadMany.bind(states),
     update: states.update.bind(states),
     async save(loop) {
       if (race && !hasRaced && loop.rollback?.pending) {

@@ -1,5 +1,5 @@
 import { newLoopState } from '../../../lambda/core/loop-state';
-import { takeTurn } from '../../../lambda/loop/check';
+import { waitForSlot } from '../../../lambda/loop/check';
 
 const NOW = Date.parse('2026-03-01T12:00:00Z');
 
@@ -19,6 +19,6 @@ test.each([
   const loop = newLoopState({ type: 'service', cluster: 'prod', name: 'web' });
   const held = who === 'a newcomer' ? undefined : slot;
 
-  expect(await takeTurn(runtime, { ...loop, slot: held }, { notes: [] })).toMatchObject({ type });
+  expect(await waitForSlot(runtime, { ...loop, slot: held }, { notes: [] })).toMatchObject({ type });
   expect(slept).toEqual(sleeps);
 });
