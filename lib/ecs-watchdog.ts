@@ -79,7 +79,6 @@ export class EcsWatchdog extends Construct {
     const stateMachine = createStateMachine(this, { open, check });
     deliver?.handler.function.addEnvironment(ENV.stateMachine, stateMachine.stateMachineArn);
     const ingest = createIngest(this, {
-      kinds,
       table,
       stateMachine,
       deadLetters,

@@ -3,18 +3,16 @@ import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import { type IQueue, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import type { Construct } from 'constructs';
-import { ENV, INDEX, INGEST_TIMEOUT_SECONDS } from '../lambda/core/names';
-import type { SubjectKind } from '../lambda/core/settings/scope';
+import { ENV, INGEST_TIMEOUT_SECONDS } from '../lambda/core/names';
 import type { Fault } from './alarms';
 import { Handler } from './handler';
 import { PERIOD } from './metrics';
-import { allow, allowKeepingState, allowReads } from './permissions';
+import { allow, allowKeepingState } from './permissions';
 
 /** In seconds. */
 const LATE_AFTER = 300;
 
 interface IngestProps {
-  readonly kinds: readonly SubjectKind[];
   readonly table: ITable;
   readonly stateMachine: IStateMachine;
   readonly deadLetters: IQueue;
@@ -29,7 +27,7 @@ export interface Ingest {
 
 /** The queue for events that can come in floods, and the function that notes them in their subjects' inboxes. */
 export function createIngest(scope: Construct, props: IngestProps): Ingest {
-  const { kinds, table, stateMachine, deadLetters, environment } = props;
+  const { table, stateMachine, deadLetters, environment } = props;
   // It has no dead-letter queue: a task's event can hold secrets, and looks find what an expired event would have told.
   const queue = new Queue(scope, 'InboxQueue', {
     retentionPeriod: Duration.days(1),
@@ -57,9 +55,8 @@ export function createIngest(scope: Construct, props: IngestProps): Ingest {
   allow(handler, ['sqs:SendMessage'], [deadLetters.queueArn]);
   allowKeepingState(handler, table);
   allow(handler, ['dynamodb:UpdateItem'], [table.tableArn]);
-  allow(handler, ['dynamodb:Query'], [`${table.tableArn}/index/${INDEX.live.name}`]);
+
   allow(handler, ['states:StartExecution'], [stateMachine.stateMachineArn]);
-  if (kinds.includes('services')) allowReads(handler, 'ecs:DescribeServices');
 
   const late: Fault = {
     name: 'inbox-late',

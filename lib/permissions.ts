@@ -48,6 +48,7 @@ export function permitCheck(
 ): void {
   allowKeepingState(check, table);
   allow(check, ['dynamodb:UpdateItem'], [table.tableArn]);
+  allow(check, ['dynamodb:Query'], [`${table.tableArn}/index/${INDEX.live.name}`]);
   allowPublishing(check, [topic], settings.topicKey);
   if (chatQueue) allow(check, ['sqs:SendMessage'], [chatQueue.queueArn]);
   const defaultBus = Stack.of(check).formatArn({ service: 'events', resource: 'event-bus', resourceName: 'default' });

@@ -78,7 +78,7 @@ export function takeOver(loop: LoopState, owner: string, trigger: Trigger | unde
     ...loop,
     owner,
     dueAt: now,
-    firstLookDueSince: trigger ? now : loop.firstLookDueSince,
+    firstLookDueSince: loop.firstLookDueSince ?? (trigger && now),
     state: { ...loop.state, triggers: addTriggers(loop.state.triggers, trigger ? [trigger] : []) },
   };
 }

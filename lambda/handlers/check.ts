@@ -5,11 +5,12 @@ import { ENV } from '../core/names';
 import { subjectKey } from '../core/subject';
 import { channelsFor, receivers } from '../loop/channels';
 import { check } from '../loop/check';
-import { commonRuntime, startLoop } from '../loop/clients';
+import { commonRuntime, startLoop, wakeLoop } from '../loop/clients';
 import { required, site } from '../loop/environment';
 import type { CheckRequest, LoopPayload } from '../loop/payload';
 import type { CheckRuntime } from '../loop/runtime';
 import { instrumented } from '../loop/telemetry';
+import { loopsAwaitingFirstLook } from '../store/live-index';
 import { RollbackStore } from '../store/rollbacks';
 import { openTable } from '../store/table';
 
@@ -18,10 +19,11 @@ const stepFunctions = new SFNClient(CLIENT_CONFIG);
 const sqs = new SQSClient(CLIENT_CONFIG);
 
 const common = commonRuntime(table);
-const runtime: Omit<CheckRuntime, 'startLoop' | 'channelsFor'> = {
+const runtime: Omit<CheckRuntime, 'startLoop' | 'wake' | 'channelsFor'> = {
   ...common,
   settings: { ...common.settings, receivers },
   rollbacks: new RollbackStore(table),
+  awaitingFirstLook: (before) => loopsAwaitingFirstLook(table, before),
   async requestRollback(subject) {
     await sqs.send(new SendMessageCommand({ QueueUrl: required(ENV.rollbackQueue), MessageBody: subjectKey(subject) }));
   },
@@ -34,6 +36,7 @@ export function handler(request: CheckRequest): Promise<LoopPayload> {
       {
         ...runtime,
         startLoop: (subject) => startLoop(stepFunctions, stateMachineArn, subject),
+        wake: (subject, version) => wakeLoop(stepFunctions, stateMachineArn, subject, version),
         channelsFor: (subject) => channelsFor(subject, table, site(stateMachineArn)),
       },
       request,

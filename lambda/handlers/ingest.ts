@@ -6,7 +6,6 @@ import { commonRuntime, deadLetterKeeper, wakeLoop } from '../loop/clients';
 import { required } from '../loop/environment';
 import { type IngestRuntime, ingest } from '../loop/ingest';
 import { instrumented } from '../loop/telemetry';
-import { loopsAwaitingFirstLook } from '../store/live-index';
 import { openTable } from '../store/table';
 
 const table = openTable(required(ENV.table), CLIENT_CONFIG);
@@ -16,7 +15,7 @@ const runtime: IngestRuntime = {
   ...commonRuntime(table),
   rollbackRole: process.env[ENV.rollbackRole],
   wake: (subject, version) => wakeLoop(stepFunctions, required(ENV.stateMachine), subject, version),
-  awaitingFirstLook: (after) => loopsAwaitingFirstLook(table, after),
+
   keepDeadLetter: deadLetterKeeper(required(ENV.deadLetters)),
 };
 

@@ -6,6 +6,7 @@ import { merge } from '../core/outbox';
 import { BACKLOG_AFTER, canWait, comeBackAt, laneOf, type Slot, USUAL_COST } from '../core/pacing';
 import { parseSubjectKey, type Subject } from '../core/subject';
 import { SECOND } from '../core/time';
+import { SURVEYS_FOR, surveyAlarms } from './alarm-survey';
 import { nameLateCallers } from './callers';
 import { drain } from './drain';
 import { type Looked, look, type Run } from './look';
@@ -73,7 +74,13 @@ async function checkOnce(run: Run): Promise<number | undefined> {
       : await commitAndDeliver(run, await look(run, loop, inbox, place?.backlog ?? 0, hasNews(stored, inbox)));
   // Another execution has written meanwhile. Nothing of this check counts, and the next one learns who the owner is.
   if (!after) return runtime.port.now();
-  return (after.owner ?? me) === me ? answerLateEvents(run, after) : undefined;
+  const dueAt = (after.owner ?? me) === me ? await answerLateEvents(run, after) : undefined;
+  const hasTime = (dueAt ?? Infinity) > runtime.port.now() + SURVEYS_FOR;
+  if (place?.type === 'go' && place.backlog > LOOK_AFTER_EVENTS && hasTime)
+    await surveyAlarms(runtime, run.startedAt + DELIVERY_ENDS_AFTER).catch((error: unknown) =>
+      logger.warn('The alarm survey failed', { error }),
+    );
+  return dueAt;
 }
 
 /** Gives the state as it is left, or nothing if another execution wrote first. */

@@ -1,9 +1,15 @@
+import pMap from 'p-map';
 import { type Inbox, unreadNotes } from '../core/inbox/inbox';
 import { type InboxEvent, needsWaking, receive } from '../core/inbox/receive';
 import type { LoopState } from '../core/loop-state';
 import { includesSubject } from '../core/settings/scope';
 import type { Subject } from '../core/subject';
 import type { Runtime } from './runtime';
+
+/** One alarm can belong to thousands of services, and an SDK client keeps 50 sockets. */
+export function forEachOfMany<T>(items: Iterable<T>, work: (item: T) => Promise<unknown>): Promise<unknown> {
+  return pMap(items, work, { concurrency: 25 });
+}
 
 /** Adds the events that matter to the inbox. Gives the inbox if it then has unread notes. */
 export async function noteInInbox(

@@ -8,6 +8,7 @@ import type { Subject } from '../core/subject';
 import type { AlarmFollowers } from '../store/alarm-followers';
 import type { RecordStore } from '../store/audit';
 import type { InboxStore } from '../store/inbox';
+import type { WaitingLoop } from '../store/live-index';
 import type { Pacer } from '../store/pacer';
 import type { Rollbacks } from '../store/rollbacks';
 import type { StateStore } from '../store/state';
@@ -19,8 +20,8 @@ export interface Runtime {
   readonly arnPrefix: string;
   readonly states: Pick<StateStore, 'load' | 'loadMany' | 'save' | 'update'>;
   readonly inboxes: Pick<InboxStore, 'load' | 'update'>;
-  readonly alarms: Pick<AlarmFollowers, 'follow' | 'noteFiring' | 'beginSurvey'>;
-  readonly pacer: Pick<Pacer, 'book' | 'backlog' | 'bookLogRead'>;
+  readonly alarms: Pick<AlarmFollowers, 'follow' | 'noteFiring' | 'beginSurvey' | 'noteSurveyed'>;
+  readonly pacer: Pick<Pacer, 'book' | 'bookLogRead'>;
   readonly rollbacks: Rollbacks;
   readonly records: Pick<RecordStore, 'nameCaller'>;
   /** The name of the Rollback function's role, where there is one. */
@@ -31,8 +32,8 @@ export interface Runtime {
   startLoop(subject: Subject): Promise<void>;
   /** As `startLoop`, for the inbox. Of the calls that give the same `version` of the state, one starts an execution. */
   wake(subject: Subject, version: number): Promise<void>;
-  /** The subjects whose deployment ended after this time, and that have not been looked at since. */
-  awaitingFirstLook(after: number): Promise<Subject[]>;
+  /** The loops that have waited for their first look since before this time, the longest first. */
+  awaitingFirstLook(before: number): Promise<WaitingLoop[]>;
   keepDeadLetter(input: unknown, reason: string): Promise<void>;
   /** Writes an entry at once, past the outbox. A repeat with the same `id` adds nothing. */
   addToTimeline(subject: Subject, entry: TimelineEntry, id: string): Promise<void>;
@@ -40,4 +41,4 @@ export interface Runtime {
   channelsFor(subject: Subject): readonly Channel[];
 }
 
-export type CheckRuntime = Omit<Runtime, 'addToTimeline' | 'wake' | 'awaitingFirstLook' | 'keepDeadLetter'>;
+export type CheckRuntime = Omit<Runtime, 'addToTimeline' | 'keepDeadLetter'>;

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { AlarmFiring } from '../core/inbox/concerns';
 import { PRODUCT, TTL_ATTRIBUTE } from '../core/names';
 import { parseSubjectKey, type Subject, subjectKey } from '../core/subject';
-import { DAY, SECOND } from '../core/time';
+import { DAY, iso, SECOND } from '../core/time';
 import { type Condition, getItem, SCHEMA_VERSION, type Table, updateItem } from './table';
 
 /** Long enough that the alarms of a service that is deployed now and then are known before its first look. */
@@ -42,8 +42,8 @@ export class AlarmFollowers {
     return [...(Followers.safeParse(item).data?.followers ?? [])].flatMap((key) => parseSubjectKey(key) ?? []);
   }
 
-  /** Lets one caller at a time survey services for their alarms, and gives when the previous survey began. */
-  async beginSurvey(): Promise<{ readonly lastBeganAt: number } | undefined> {
+  /** Lets one caller at a time survey services for their alarms, and gives the position that the survey has reached. */
+  async beginSurvey(): Promise<string | undefined> {
     const now = Date.now();
     const before = await updateItem(this.table, SURVEY, {
       update: `${SET_INTERNAL}, beganAt = :now`,
@@ -51,8 +51,13 @@ export class AlarmFollowers {
       values: { ...INTERNAL, ':now': now, ':from': now - SURVEY_EVERY, ':to': now + SURVEY_EVERY },
       returns: 'ALL_OLD',
     });
-    const last = Number(before?.beganAt);
-    return before && { lastBeganAt: last < now ? last : 0 };
+    const position = String(before?.position);
+    // A position begins with its time, so one that is missing or damaged sorts after the present.
+    return before && (position < iso(now) ? position : '');
+  }
+
+  async noteSurveyed(position: string): Promise<void> {
+    await updateItem(this.table, SURVEY, { update: 'SET #position = :position', values: { ':position': position } });
   }
 
   /** `more` continues the expression, which renews the item's expiry. */

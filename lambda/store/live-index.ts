@@ -9,26 +9,35 @@ function keysOfLive(table: Table, live: 'loop' | 'watch', filter?: string, value
     IndexName: INDEX.live.name,
     KeyConditionExpression: 'live = :live',
     FilterExpression: filter,
-    ProjectionExpression: 'pk',
+    ProjectionExpression: 'pk, firstLookDueSince',
     ExpressionAttributeValues: { ':live': live, ...values },
   });
 }
 
-async function loopsWhere(table: Table, filter: string, values: Item): Promise<Subject[]> {
-  return (await keysOfLive(table, 'loop', filter, values)).flatMap(({ pk }) => parseSubjectKey(String(pk)) ?? []);
-}
-
 /** The loops that should have checked before `time`, and those whose `dueAt` is missing or cannot be true. */
-export function loopsDueBefore(table: Table, time: number): Promise<Subject[]> {
-  return loopsWhere(table, 'NOT (dueAt BETWEEN :time AND :furthest)', {
-    ':time': iso(time),
-    ':furthest': iso(time + FURTHEST_AHEAD),
-  });
+export async function loopsDueBefore(table: Table, time: number): Promise<Subject[]> {
+  const values = { ':time': iso(time), ':furthest': iso(time + FURTHEST_AHEAD) };
+  const items = await keysOfLive(table, 'loop', 'NOT (dueAt BETWEEN :time AND :furthest)', values);
+  return items.flatMap(({ pk }) => parseSubjectKey(String(pk)) ?? []);
 }
 
-/** The loops that began to wait for their first look later than `after`, and have not had it. */
-export function loopsAwaitingFirstLook(table: Table, after: number): Promise<Subject[]> {
-  return loopsWhere(table, 'firstLookDueSince > :after', { ':after': after });
+export interface WaitingLoop {
+  readonly subject: Subject;
+  /** Sorts the loops by when they began to wait. */
+  readonly position: string;
+}
+
+export async function loopsAwaitingFirstLook(table: Table, before: number): Promise<WaitingLoop[]> {
+  const items = await keysOfLive(table, 'loop', 'firstLookDueSince BETWEEN :zero AND :before', {
+    ':zero': 0,
+    ':before': before,
+  });
+  return items
+    .flatMap(({ pk, firstLookDueSince }) => {
+      const subject = parseSubjectKey(String(pk));
+      return subject ? [{ subject, position: `${iso(Number(firstLookDueSince))} ${pk}` }] : [];
+    })
+    .sort((a, b) => (a.position < b.position ? -1 : 1));
 }
 
 export async function countOpenWatches(table: Table): Promise<number> {

@@ -53,11 +53,6 @@ export class Pacer {
     return line && Number(line.freeAt);
   }
 
-  async backlog(): Promise<number> {
-    const line = await this.read();
-    return line && !isDamaged(line, Date.now()) ? Math.max(0, line.freeAt - Date.now()) : 0;
-  }
-
   private async read(): Promise<Line | undefined> {
     return Line.safeParse(await getItem(this.table, LINE)).data;
   }

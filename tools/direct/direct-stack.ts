@@ -72,7 +72,8 @@ export class DirectStack {
         loopsDueBefore: async (time) => running(({ dueAt = 0 }) => dueAt < time),
         countOpenWatches: async () => states.all.flatMap(({ state }) => state.watches).length,
       },
-      awaitingFirstLook: async (after) => running(({ firstLookDueSince = 0 }) => firstLookDueSince > after),
+      // Played directly, no look waits in line.
+      awaitingFirstLook: async () => [],
       startLoop: async (subject) => this.#start({ subject: subjectKey(subject) }),
       wake: async (subject, version) => {
         const name = `${subjectKey(subject)} ${version}`;

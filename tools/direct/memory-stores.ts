@@ -68,7 +68,8 @@ export function memoryAlarms(): Runtime['alarms'] {
       if (firing.at >= (firings.get(firing.alarm)?.at ?? 0)) firings.set(firing.alarm, firing);
       return [...(followers.get(firing.alarm)?.values() ?? [])];
     },
-    beginSurvey: async () => ({ lastBeganAt: 0 }),
+    beginSurvey: async () => undefined,
+    noteSurveyed: async () => {},
   };
 }
 
@@ -83,6 +84,5 @@ export function emptyLine(now: () => number): Runtime['pacer'] {
       return at;
     },
     book: async (lane) => ({ slot: { lane, at: now(), bookedAt: now(), pushed: 0, line: 0 }, backlog: 0 }),
-    backlog: async () => 0,
   };
 }
