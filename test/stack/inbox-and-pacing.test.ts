@@ -52,3 +52,36 @@ describe('the pacing item heals', () => {
     expect(watches.map(({ openedAt }) => Date.parse(openedAt) - origin < millis('5s'))).toEqual([true]);
   });
 });
+
+test('an alarm reaches a service whose first look is ten minutes away', async () => {
+  const prepare = (_account, engine) => {
+    const now = engine.surroundings.scheduler.now();
+    const line = {
+      openedAt: now,
+      freeAt: now + millis('12m'),
+      urgentFreeAt: now,
+      pushed: 0,
+      usedAt: now + millis('2m'),
+    };
+    engine.surroundings.scheduler.hold(putItem(engine, { pk: 'ecs-watchdog', sk: 'pace', ...line }));
+  };
+  const { published, origin } = await play(
+    {
+      *story(ecs) {
+        const alarm = ecs.alarms.create('waiting-5xx');
+        const crashing = ecs.runningService({ name: 'crashing', desired: 4 });
+        ecs.runningService({ name: 'waiting', desired: 4 }).deploy({ alarms: [alarm] });
+        yield crashing.deploy();
+        yield '5s';
+        for (const task of crashing.target.running.slice(0, 3)) task.stop('crash');
+        yield '60s';
+        alarm.fire();
+      },
+      lasts: '90s',
+    },
+    { prepare, schedules: false },
+  );
+  const alert = published.find(({ attributes }) => attributes.kind === 'alarm-in-gap');
+  expect(alert.attributes.subject).toBe('waiting');
+  expect(alert.at - origin).toBeLessThan(millis('85s'));
+});
