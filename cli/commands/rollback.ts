@@ -4,8 +4,9 @@ import { Reader } from '../../lambda/aws/reader';
 import { type Subject, spell } from '../../lambda/core/subject';
 import { MINUTE, SECOND } from '../../lambda/core/time';
 import { shortName } from '../../lambda/core/words';
-import { plain } from '../../lambda/receivers/format/presentation';
+import { commandLine, plain } from '../../lambda/receivers/format/presentation';
 import { carryOut, ecsWriter, type WriteOutcome } from '../../lambda/rollback/carry-out';
+import { removeCopy } from '../../lambda/rollback/pinned-copy';
 import { inAccountAndRegion } from '../accounts/place';
 import { clientConfig } from '../aws';
 import { CliError, explain } from '../errors';
@@ -88,18 +89,18 @@ export async function rollback(typed: string, options: RollbackOptions): Promise
   if (stale) return end('stopped', `${stale} ${UNCHANGED}`);
   const outcome = await carryOut(ecsWriter(clientConfig(options)), subject, plan, check);
   facts.registered = outcome.registered ?? null;
-  const unchanged = outcome.registered
-    ? `${UNCHANGED} The copy ${shortName(outcome.registered)} is unused.`
-    : UNCHANGED;
-  if (outcome.type === 'stopped') return end('stopped', `${outcome.reason} ${unchanged}`);
-  if (outcome.type === 'refused') return end('refused', `${unchanged} ${outcome.action} failed with ${outcome.error}`);
+  const copyNote = outcome.registered ? ` ${howToRemove(outcome.registered, region)}` : '';
+  if (outcome.type === 'stopped') return end('stopped', `${outcome.reason} ${UNCHANGED}${copyNote}`);
+  if (outcome.type === 'unchecked') return end('refused', `${UNCHANGED} ${explain(outcome.thrown)}${copyNote}`);
+  if (outcome.type === 'refused')
+    return end('refused', `${UNCHANGED} ${outcome.action} failed with ${outcome.error}${copyNote}`);
 
   const name = shortName(outcome.taskDefinition);
   const deployment = await deploymentOf(outcome, port, subject, plan);
   if (!deployment && outcome.type === 'unknown') {
     facts.changed = null;
     const reason = `${outcome.action} got no clear answer (${outcome.error}), and the service does not show ${name}.`;
-    return end('unknown', `${reason} It may yet: look at the service before you try again.`);
+    return end('unknown', `${reason} It may yet: look at the service before you try again.${copyNote}`);
   }
   facts.changed = true;
   progress(`Deploying ${name}${deployment ? ` as ${deployment}` : ''}. Ctrl-C stops the wait, and not the rollback.`);
@@ -110,6 +111,11 @@ export async function rollback(typed: string, options: RollbackOptions): Promise
   } catch (error) {
     await end('unknown', `The rollback to ${name} has begun, and could not be followed. ${explain(error)}`);
   }
+}
+
+function howToRemove(registered: string, region: string): string {
+  const { text, commands } = removeCopy(registered);
+  return [text, ...commands.map((command) => commandLine(command, { region }))].join(' ');
 }
 
 /** Without the verdicts of a stack that has them, the plan could return to a bad revision. A person's choice needs none. */

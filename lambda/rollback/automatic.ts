@@ -64,7 +64,7 @@ async function claimAndAct(
 
   const reader = new Reader(port, { deadline: Math.min(deadline, expiryOf(request)) });
   const outcome = await planAndAct({ runtime, reader, subject, request }, state.memory as ServiceMemory, writer).catch(
-    // `carryOut` throws nothing once it has called `UpdateService`, so the service is unchanged.
+    // `carryOut` throws nothing, so nothing has been written to ECS.
     (error: unknown): RollbackOutcome => ({ type: 'failed', why: describeFailure(error) }),
   );
   await rollbacks.finish(subject, request, outcome);
@@ -132,17 +132,21 @@ function destinationOf({ type, to, pins, alsoDiffers }: Workable): Destination {
 
 async function deploy(attempt: Attempt, plan: Workable, writer: EcsWriter): Promise<RollbackOutcome> {
   const done = await carryOut(writer, attempt.subject, plan, () => whyStopNow(attempt));
+  const { registered } = done;
   switch (done.type) {
     case 'sent':
       return { type: 'sent', to: destinationOf(plan), deployed: done.taskDefinition };
     case 'stopped':
-      return { type: 'declined', why: done.reason };
+      return { type: 'declined', why: done.reason, registered };
+    case 'unchecked':
+      return { type: 'failed', why: describeFailure(done.thrown), registered };
     case 'refused':
-      return { type: 'failed', why: `${done.action} failed with ${done.error}` };
+      return { type: 'failed', why: `${done.action} failed with ${done.error}`, registered };
     case 'unknown':
       return {
         type: 'unknown',
         why: `The outcome is unknown: the call to deploy ${shortName(done.taskDefinition)} ended with ${done.error}, and ECS may have taken it.`,
+        registered,
       };
   }
 }

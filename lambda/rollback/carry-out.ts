@@ -19,6 +19,7 @@ import { CLIENT_CONFIG } from '../aws/call';
 import { givenPartOf } from '../aws/task-definitions';
 import type { Subject } from '../core/subject';
 import { clip } from '../core/words';
+import { COPY_MAY_EXIST } from './pinned-copy';
 
 export interface EcsWriter {
   /** With its tags. */
@@ -66,11 +67,12 @@ interface Failure {
 export type WriteOutcome = { readonly registered?: string } & (
   | { readonly type: 'sent'; readonly taskDefinition: string; readonly deploymentId?: string }
   | { readonly type: 'stopped'; readonly reason: string }
+  | { readonly type: 'unchecked'; readonly thrown: unknown }
   | ({ readonly type: 'refused' } & Failure)
   | ({ readonly type: 'unknown'; readonly taskDefinition: string } & Failure)
 );
 
-/** `beforeUpdate` runs just before `UpdateService`, and may give a reason to stop. Its errors are not caught. */
+/** `beforeUpdate` runs just before `UpdateService`, and may give a reason to stop. If it throws, the outcome is `unchecked`. */
 export async function carryOut(
   writer: EcsWriter,
   subject: Pick<Subject, 'cluster' | 'name'>,
@@ -80,8 +82,12 @@ export async function carryOut(
   const registered = plan.type === 'copy' ? await registerCopy(writer, plan) : undefined;
   if (typeof registered === 'object') return { type: 'refused', ...registered };
 
-  const reason = await beforeUpdate();
-  if (reason !== undefined) return { type: 'stopped', reason, registered };
+  try {
+    const reason = await beforeUpdate();
+    if (reason !== undefined) return { type: 'stopped', reason, registered };
+  } catch (thrown) {
+    return { type: 'unchecked', thrown, registered };
+  }
 
   const taskDefinition = registered ?? plan.to.taskDefinition;
   try {
@@ -110,8 +116,10 @@ async function registerCopy(writer: EcsWriter, { to, pins }: Steps): Promise<str
     action = 'ecs:RegisterTaskDefinition';
     const { taskDefinition } = await writer.registerDefinition(copyOf(original, pins));
     return taskDefinition?.taskDefinitionArn ?? { action, error: 'ECS did not name the copy.' };
-  } catch (error) {
-    return failureOf(action, error);
+  } catch (thrown) {
+    const { error } = failureOf(action, thrown);
+    const mayExist = action === 'ecs:RegisterTaskDefinition' && !isRefusal(thrown);
+    return { action, error: mayExist ? `${error}. ${COPY_MAY_EXIST}` : error };
   }
 }
 

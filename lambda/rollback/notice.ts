@@ -9,7 +9,7 @@ import { isSubjectMuted, type Policy } from '../core/policy';
 import { type Subject, spell } from '../core/subject';
 import { Clock } from '../core/time';
 import { moment, shortName } from '../core/words';
-import { howToUnpin, PINS_SHIP_NOTHING } from './pinned-copy';
+import { howToUnpin, PINS_SHIP_NOTHING, removeCopy } from './pinned-copy';
 import type { Destination, RollbackOutcome, RollbackRequest } from './request';
 
 const UNDONE_BY_NEXT_UPDATE =
@@ -58,17 +58,24 @@ function mayHaveChangedService({ type }: RollbackOutcome): boolean {
   return type === 'sent' || type === 'unknown';
 }
 
+function copyLeftBy(outcome: RollbackOutcome): string | undefined {
+  return 'why' in outcome ? outcome.registered : undefined;
+}
+
 function report(subject: Subject, request: RollbackRequest, outcome: RollbackOutcome): Report {
   const { kind, cause, alertAt, taskDefinition, revisionId, wayBack, passedOver } = request;
   const alsoDiffers = 'to' in outcome ? outcome.to.alsoDiffers : [];
+  const leftCopy = copyLeftBy(outcome);
   const describe = ['ecs', 'describe-services', '--cluster', subject.cluster, '--services', subject.name] as const;
   const steps: Step[] = [
     { text: 'See what the service runs now:', commands: [[...describe, '--query', 'services[0].deployments']] },
   ];
+
   if (wayBack && !mayHaveChangedService(outcome)) {
     const text = `If it still runs the failing revision, go back where ${PRODUCT} is installed:`;
     steps.push({ text, commands: [], ownCommand: ['rollback', spell(subject), '--to', wayBack] });
   }
+  if (leftCopy) steps.push(removeCopy(leftCopy));
   return {
     ...wording(request, outcome),
     facts: [
@@ -102,7 +109,7 @@ export function noticeEffects(
     holds: true,
     report: () => report(subject, request, outcome),
   };
-  // Whoever mutes a service just after its page must still learn that the watchdog has changed it.
-  const muted = isSubjectMuted(policy, clock) && !mayHaveChangedService(outcome);
+  // Whoever mutes a service just after its page must still learn that the watchdog has changed it, or left a copy.
+  const muted = isSubjectMuted(policy, clock) && !mayHaveChangedService(outcome) && !copyLeftBy(outcome);
   return alertEffects(opening(finding, { subject, clock, policy, muted }).change);
 }

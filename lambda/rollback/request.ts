@@ -37,11 +37,10 @@ const Destination = z.object({
 export type Destination = z.infer<typeof Destination>;
 
 export const RollbackOutcome = z.union([
-  z.object({ type: z.literal('declined'), why: text }),
   z.object({ type: z.literal('rehearsed'), to: Destination }),
   z.object({ type: z.literal('sent'), to: Destination, deployed: text }),
-  z.object({ type: z.literal('failed'), why: text }),
-  z.object({ type: z.literal('unknown'), why: text }),
+  // `registered` is the ARN of a copy that was made before the attempt ended.
+  z.object({ type: z.enum(['declined', 'failed', 'unknown']), why: text, registered: maybeText }),
 ]);
 export type RollbackOutcome = z.infer<typeof RollbackOutcome>;
 

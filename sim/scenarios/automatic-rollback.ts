@@ -71,6 +71,28 @@ function rolledBack(name: string, summary: string, spec: DeploymentSpec, says: s
   };
 }
 
+function updateDenied(name: string, summary: string, spec: DeploymentSpec): Scenario {
+  const removal = [/deregister-task-definition .*web:3/, 'ships the old images'];
+  return {
+    name,
+    summary,
+    settings: ON,
+    *story(ecs) {
+      yield* badDeployment(ecs, OPTED_IN, spec);
+      ecs.faults.deny('ecs:UpdateService', '1h');
+    },
+    lasts: '4m',
+    messages: [
+      opens(failing, at('1m')),
+      opens({ ...notice, severity: 'critical' }, at('1m', '1m30s'), {
+        says: ['could not be rolled back', ...(spec.deregistersPrevious ? removal : [])],
+        neverSays: spec.deregistersPrevious ? [] : removal,
+      }),
+    ],
+    watches: [stillBad],
+  };
+}
+
 const FLEET = Array.from({ length: 20 }, (_, index) => `web-${index + 10}`);
 
 export const automaticRollback: Scenario[] = [
@@ -121,6 +143,10 @@ export const automaticRollback: Scenario[] = [
       }
     },
   },
+  updateDenied('rollback-denied', 'ECS denies the update of an automatic rollback', {}),
+  updateDenied('rollback-denied-after-its-copy', 'ECS denies the update, and the notice names the unused copy', {
+    deregistersPrevious: true,
+  }),
   {
     name: 'rollback-fails-too',
     summary: 'The revision that an automatic rollback returns to crashes as well, and is left to a person',

@@ -179,6 +179,30 @@ test.each(['ecs:RegisterTaskDefinition', 'ecs:UpdateService'])('a denied %s is n
   expect(service.revisions).toHaveLength(2);
 });
 
+describe('a copy that is registered and not deployed', () => {
+  const REMOVAL =
+    /copy web:3 was registered.*family name ships the old images.*aws ecs deregister-task-definition --region us-east-1 --task-definition web:3$/;
+
+  test.each([
+    ['a fix lands', 'stopped', ({ service }) => service.deploy()],
+    ['the last read fails', 'refused', ({ account }) => account.faults.deny('ecs:DescribeServices', '1h')],
+    ['the update is denied', 'refused', ({ account }) => account.faults.deny('ecs:UpdateService', '1h')],
+    ['the update is lost', 'unknown', ({ writer }) => writer.updateService.mockRejectedValue(new Error())],
+  ])('is named, with its removal, where %s', async (_, status, meanwhile) => {
+    const stage = await after([DEREGISTERS]);
+    stage.writer.registerDefinition.mockImplementation((request) =>
+      stage.send('RegisterTaskDefinition', request).finally(() => void meanwhile(stage)),
+    );
+    expect(await stage.json('--yes')).toMatchObject({ status, reason: expect.stringMatching(REMOVAL) });
+  });
+
+  test.each([400, 500])('may exist after a status of %d only if that is no refusal', async (status) => {
+    const { json, writer } = await after([DEREGISTERS]);
+    writer.registerDefinition.mockRejectedValue(failure('SomeError', '', status));
+    expect((await json('--yes')).reason.includes('may have registered the copy')).toBe(status === 500);
+  });
+});
+
 test.each([400, 200])('an error with status %d that quotes the definition is not repeated', async (status) => {
   const { json, writer } = await after([DEREGISTERS]);
   writer.registerDefinition.mockRejectedValue(failure('SomeError', `Bad value ${ENVIRONMENT_SECRET}`, status));
