@@ -27,9 +27,9 @@ export async function takeGroup(
   const [channel = group, route] = group.split('#');
   const receiver = receivers.find(({ name }) => name === channel);
   if (group === OWN_ALARMS.group) return fanOutAlarms(messages, receivers, ports);
-  if (route === OWN_ALARMS.group) return postAlarms(messages, receiver, ports);
 
   const store = new GroupStore(ports, group, channel);
+  if (route === OWN_ALARMS.group) return postAlarms(messages, receiver, store, ports);
   if (group === AUDIT_GROUP) return store.catchUp(await readEnvelopes(messages, AuditEnvelope, store));
   const batch = await readEnvelopes(messages, PostEnvelope, store);
   if (!receiver) {

@@ -1,5 +1,5 @@
 /**
- * Sends the watchdog's own alarms to each receiver's default address. Nothing here uses the table, which may be what is
+ * Sends the watchdog's own alarms to each receiver's default address. Nothing here needs the table, which may be what is
  * broken. A failure is only logged: a count or a dead letter would raise an alarm, whose message would fail in turn.
  */
 
@@ -13,7 +13,8 @@ import { OWN_ALARM, type OwnAlarm, readOwnAlarm } from '../format/own-alarm';
 import { type QueuedReceiver, RetryError } from '../receiver';
 import { DEFAULT_ROUTE } from '../routes';
 import { ALL_DONE, type QueueMessage, type Remainder } from './envelope';
-import type { QueuePorts } from './group-store';
+import type { GroupContext, GroupStore, QueuePorts } from './group-store';
+import { TRIES, withAnotherTry } from './quota';
 
 const ENVELOPE = z.object({ alarm: OWN_ALARM });
 
@@ -42,12 +43,13 @@ export async function fanOutAlarms(
 export async function postAlarms(
   messages: readonly QueueMessage[],
   receiver: QueuedReceiver | undefined,
+  store: GroupStore,
   ports: QueuePorts,
 ): Promise<Remainder> {
   for (const [index, { body, sentAt }] of messages.entries()) {
     const alarm = ENVELOPE.safeParse(parseJson(body)).data?.alarm;
     if (!alarm || !receiver) continue;
-    const answer = await post(alarm, receiver, ports).catch(retryAfterError);
+    const answer = await post(alarm, { receiver, store, ports }).catch(retryAfterError);
     if (answer.outcome === 'delivered') continue;
     const details = { destination: receiver.name, alarm: alarm.alarm, reason: answer.reason };
     const delay = answer.outcome === 'retry' ? nextTry(alarm, sentAt, answer.after) : undefined;
@@ -60,10 +62,15 @@ export async function postAlarms(
   return ALL_DONE;
 }
 
-async function post(alarm: OwnAlarm, receiver: QueuedReceiver, ports: QueuePorts): Promise<Answer> {
+async function post(alarm: OwnAlarm, context: GroupContext): Promise<Answer> {
+  const { receiver, store, ports } = context;
   const address = (await ports.addresses(receiver, true)).get(DEFAULT_ROUTE);
   if (address === undefined) return { outcome: 'refused', reason: 'The secret has no valid default.' };
   await sleep(receiver.spacing);
+  if (receiver.quota) {
+    const counted = await store.loadState(TRIES, {});
+    await store.saveState({ tries: await withAnotherTry(context, receiver.quota, counted?.tries) });
+  }
   return receiver.send(receiver.renderAlarm?.(alarm, ports.site), address, ports.aws);
 }
 

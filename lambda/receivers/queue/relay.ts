@@ -13,6 +13,7 @@ import { ALL_DONE, alertsOf, type PostEnvelope, type Queued, QueuedEntry, type R
 import { backOff, reportFailure } from './failures';
 import type { GroupContext } from './group-store';
 import { isStalePage, lostAddress } from './incidents';
+import { TRIES, withAnotherTry } from './quota';
 
 const RELAY_STATE = z.object({
   /** Alerts that wait for the next digest. */
@@ -25,8 +26,7 @@ const RELAY_STATE = z.object({
   /** When delivery of the oldest held alert began. */
   since: z.optional(z.number()),
   lastPostAt: z.number(),
-  /** When the latest posts were tried, for a receiver that has a quota. The oldest comes first. */
-  tries: z.optional(z.array(z.number())),
+  ...TRIES.shape,
 
   /** Envelopes that were posted or are held, and queue messages that were given up. */
   handled: z.array(z.string()),
@@ -200,15 +200,10 @@ export class Relay {
     }
   }
 
-  /** Every try counts, since one with no answer may have posted. It is counted first, in case the function dies. */
-  private async spendQuota({ most, within }: Quota): Promise<void> {
-    const { receiver, store } = this.context;
-    const { tries = [] } = this.state;
-    const oldest = tries.at(-most);
-    const after = oldest === undefined ? 0 : oldest + within - Date.now();
-    if (after > 0) throw new RetryError({ reason: `${receiver.label} would drop another post so soon.`, after });
-    this.state.tries = [...tries, Date.now()].slice(-most);
+  /** A try is counted first, in case the function dies. */
+  private async spendQuota(quota: Quota): Promise<void> {
+    this.state.tries = await withAnotherTry(this.context, quota, this.state.tries);
     // Tries that cannot be counted keep within the quota by being evenly spaced.
-    if (!(await store.saveState(this.state))) await sleep(within / most);
+    if (!(await this.context.store.saveState(this.state))) await sleep(quota.within / quota.most);
   }
 }

@@ -83,3 +83,27 @@ test.each([
   expect(chat.reports).toMatchObject([{ text: expect.stringContaining(`Microsoft Teams answered ${answer}.`) }]);
   expect(JSON.stringify([chat.reports, chat.deadLetters, [...chat.items]])).not.toContain('workflowsignature');
 });
+
+describe("the watchdog's own alarms", () => {
+  async function storm(alarms: number, team?: string) {
+    const chat = teamsStage();
+    chat.secret = JSON.stringify({ default: chat.secret, payments: chat.teams.addWorkflow('payments') });
+    for (let index = 0; index < 16; index++) chat.send(alert(`svc-${index}`, 'open', { team }));
+    for (let index = 0; index < alarms; index++) {
+      const detail = { alarmName: `alarm-${index}`, state: { value: 'ALARM' } };
+      chat.put('own-alarms', { id: `${index}`, time: new Date().toISOString(), detail });
+    }
+    await chat.run('2m');
+    return chat;
+  }
+
+  test.each([12, 30])('share the quota with alerts, and %i of them lose no post', async (alarms) => {
+    const chat = await storm(alarms);
+    await chat.run('5m');
+    expect([chat.teams.failedRuns, chat.teams.posts.length]).toEqual([[], 16 + alarms]);
+  });
+
+  test("use none of another address's quota", async () => {
+    expect((await storm(12, 'payments')).teams.posts).toHaveLength(28);
+  });
+});
