@@ -52,3 +52,18 @@ test.each([
   const { result } = await record(port, ['--until', goal, '--json']);
   expect(JSON.parse(result.stdout)).toMatchObject({ status, verdict: expect.not.stringMatching(/good/) });
 });
+
+test.each([
+  ['15m', /: stopped working through its queue jobs for 1\d minutes, until 2026-01-05 09:1\d:00 UTC\.$/],
+  ['2h', /: has stopped working through its queue jobs since its deployment\.$/],
+])('a late wait says whether a stall of %s has ended', async (duration, says) => {
+  const { port } = portAfter(function* (ecs) {
+    const web = ecs.runningService({ name: 'web', desired: 2, tags: { 'watchdog:queues': 'jobs' } });
+    const queue = ecs.queue('jobs', { consumer: web });
+    yield web.deploy();
+    queue.change({ hangs: true }, { for: duration });
+  });
+  await port.sleep(50 * 60_000);
+  const { result } = await record(port, ['--until', 'soaked', '--json']);
+  expect(JSON.parse(result.stdout).reason).toMatch(says);
+});

@@ -2,7 +2,7 @@
 
 import type { Fact } from '../../alerts/alert';
 import type { WatchRecord } from '../../core/record';
-import { capitalized } from '../../core/words';
+import { capitalized, lasting, moment } from '../../core/words';
 import type { DeploymentWatch } from '../../service/state';
 import type { SignalSummary } from '../signal';
 import { type Comparison, mostTelling } from './compare';
@@ -44,8 +44,16 @@ export function tableLine(headings: readonly string[], cells: readonly string[])
     .trimEnd();
 }
 
+/** Ends a headline. */
+export function whenOf({ regression, hasEnded }: Found): string {
+  if (!regression) return '';
+  const { from, until, blames } = regression;
+  if (hasEnded) return ` for ${lasting(until - from)}, until ${moment(until)}`;
+  return blames ? ' since its deployment' : '';
+}
+
 /** `recovered` takes the place of the regression's figures. */
-export function figureFacts(metric: Metric, { regression, baseline }: Found, recovered?: unknown): Fact[] {
+export function figureFacts(metric: Metric, { regression, baseline, hasEnded }: Found, recovered?: unknown): Fact[] {
   if (!baseline || !regression) return [];
   const before = metric.beforeOf(baseline);
   const line = (label: string, cells: readonly string[]): Fact => ({
@@ -55,7 +63,7 @@ export function figureFacts(metric: Metric, { regression, baseline }: Found, rec
   return [
     line(capitalized(metric.name), metric.headings),
     ...(before ? [line('Before', metric.cellsOf(before))] : []),
-    line('Now', metric.cellsOf(recovered ?? regression.figures)),
+    line(hasEnded && !recovered ? 'Then' : 'Now', metric.cellsOf(recovered ?? regression.figures)),
     ...(metric.limitCellsOf ? [line('Limit', metric.limitCellsOf(baseline, regression))] : []),
   ];
 }

@@ -9,7 +9,7 @@ import type { Look } from '../../service/look';
 import { howItGoes, rolloutFacts } from '../../service/rollout/words';
 import { windowsOf } from '../../service/windows';
 import { countFacts, howItEnded } from '../../service/words';
-import { type Comparison, haveRecovered, RECOVERY_MINUTES } from './compare';
+import { COMPLETE_AFTER, type Comparison, haveRecovered, RECOVERY_MINUTES } from './compare';
 import { figureFacts } from './figures';
 import type { Metric } from './metric';
 import { stageOf } from './read';
@@ -36,6 +36,8 @@ export function findingOf(
   const isIdle = known(look.observation.subject)?.desired === 0;
   const beganInTime = (regression?.from ?? 0) < (windowsOf(look.state).at(-1)?.until ?? Infinity);
   const holds = compared.some(({ regressions }) => regressions.length > 0) && !isIdle && (beganInTime || !!open);
+  const isRecovering = readAt !== undefined && badSince === undefined && !(holds && regression?.isThin);
+  const hasEnded = isRecovering && (regression?.until ?? Infinity) + COMPLETE_AFTER <= readAt;
   const endOf = (unresolved: OpenAlert): Partial<Finding> => {
     if (isGone(state, look)) return { ...metric.whenGone, abandoned: true };
     return hasRecovered
@@ -50,10 +52,10 @@ export function findingOf(
     onset: regression && regression.from + MINUTE - 1,
     part: regression?.index,
     goingBack: regression?.isThin ? 'offered' : undefined,
-    isRecovering: readAt !== undefined && badSince === undefined && !(holds && regression?.isThin),
+    isRecovering,
     ...(open && endOf(open)),
     report() {
-      const found = { regression, ...parts?.[regression?.index ?? 0] };
+      const found = { regression, hasEnded, ...parts?.[regression?.index ?? 0] };
       const table = figureFacts(metric, found, hasRecovered ? compared[alerting]?.latest : undefined);
       const report = metric.report(found, look);
       const counts = look.current && !look.rollout ? countFacts(look.current.watch, look) : rolloutFacts(look);

@@ -80,6 +80,8 @@ export interface Found<Part = unknown, Baseline = unknown, Figures = unknown> {
   readonly regression?: Regression<Figures>;
   readonly part?: Part;
   readonly baseline?: Baseline;
+  /** The regression's run is over, and no other has begun. */
+  readonly hasEnded?: boolean;
 }
 
 /** A deployment's comparison, as its record keeps it. */

@@ -8,6 +8,7 @@ import { readLogs } from '../../service/log-commands';
 import type { Look } from '../../service/look';
 import { loggingOf } from '../../service/words';
 import { metricSignal } from '../metric';
+import { whenOf } from '../metric/figures';
 import type { Found, Metric } from '../metric/metric';
 import { metricStatistics } from '../metric/query';
 import type { Signal } from '../signal';
@@ -16,9 +17,9 @@ import { Queue, QueueFigures, type QueueMinute, type QueueRecord, queueQuery, WH
 import { locateQueues, readQueue } from './read';
 import { QUEUE, QueueBaseline } from './rules';
 
-const SYMPTOMS: Readonly<Record<string, string>> = {
-  'queue-failing': 'is failing the messages of its queue',
-  'queue-stalled': 'has stopped working through its queue',
+const SYMPTOMS: Readonly<Record<string, readonly [present: string, past: string]>> = {
+  'queue-failing': ['is failing the messages of its queue', 'failed the messages of its queue'],
+  'queue-stalled': ['has stopped working through its queue', 'stopped working through its queue'],
 };
 
 const RESULTS: Readonly<Record<QueueRecord['result'], string>> = {
@@ -27,16 +28,19 @@ const RESULTS: Readonly<Record<QueueRecord['result'], string>> = {
   'too-thin': 'Too thin to judge: no message came',
 };
 
-function report({ regression, part }: Found<Queue, QueueBaseline, QueueFigures>, look: Look): Omit<Report, 'facts'> {
+function report(
+  { regression, part, hasEnded }: Found<Queue, QueueBaseline, QueueFigures>,
+  look: Look,
+): Omit<Report, 'facts'> {
   const { current, clock } = look;
-  const { cause = 'queue-failing', details, blames, from = clock.now, until = from } = regression ?? {};
+  const { cause = 'queue-failing', details, from = clock.now, until = from } = regression ?? {};
   const dead = details?.includes('dead-letters') ? part?.deadLetters : undefined;
   const query = dead
     ? queueQuery(dead.name, 'ApproximateNumberOfMessagesVisible')
     : part && queueQuery(part.name, 'NumberOfMessagesDeleted');
   const what = dead ? `Messages went to ${dead.name}` : 'Too few messages were deleted';
   return {
-    headline: `${SYMPTOMS[cause]}${part ? ` ${part.name}` : ''}${blames ? ' since its deployment' : ''}`,
+    headline: `${SYMPTOMS[cause]?.[hasEnded ? 1 : 0]}${part ? ` ${part.name}` : ''}${whenOf({ regression, hasEnded })}`,
     summary: part?.foundBy === 'guess' ? [`That it consumes ${part.name} is ${WHY_ITS_QUEUE.guess}.`] : [],
     cause,
     evidence: regression ? `${what} for ${lasting(until - from)} from ${moment(from)}.` : '',

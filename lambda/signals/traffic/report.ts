@@ -47,7 +47,7 @@ const METRICS: Readonly<Record<string, readonly [name: string, statistic?: strin
 };
 
 export function trafficReport(
-  { regression, part: entrance, baseline }: Found<Entrance, Baseline, TrafficFigures>,
+  { regression, part: entrance, baseline, hasEnded }: Found<Entrance, Baseline, TrafficFigures>,
   look: Look,
 ): Omit<Report, 'facts'> {
   const {
@@ -74,7 +74,7 @@ export function trafficReport(
   const command = query && metricStatistics(query, now, regression?.from);
   return {
     headline: regression
-      ? regressionHeadline(regression, baseline?.before)
+      ? regressionHeadline(regression, baseline?.before, hasEnded)
       : 'has had worse traffic since its deployment',
     summary: [],
     cause,

@@ -1,6 +1,7 @@
 /** Traffic figures as alerts and the command line print them. */
 
 import { figure } from '../../core/words';
+import { whenOf } from '../metric/figures';
 import type { Regression } from '../metric/runs';
 import type { Limits } from './baseline';
 import type { TrafficFigures } from './minutes';
@@ -27,18 +28,27 @@ export function limitCells({ requests, failingPercent, meanMs, p90Ms }: Limits):
 }
 
 /** Follows the service's name. */
-export function regressionHeadline(regression: Regression<TrafficFigures>, before: TrafficFigures | undefined): string {
-  return `${symptomOf(regression, before)}${regression.blames ? ' since its deployment' : ''}`;
+export function regressionHeadline(
+  regression: Regression<TrafficFigures>,
+  before: TrafficFigures | undefined,
+  hasEnded = false,
+): string {
+  const [present, past, rest] = symptomOf(regression, before);
+  return `${hasEnded ? past : present} ${rest}${whenOf({ regression, hasEnded })}`;
 }
 
-function symptomOf({ cause, figures }: Regression<TrafficFigures>, before: TrafficFigures | undefined): string {
-  if (cause === 'errors') return `is failing ${figure(figures.failingPercent)}% of requests`;
-  if (cause === 'rejected') return `answers ${figure(figures.rejectedPercent ?? 0)}% of requests with 4xx`;
-  if (cause === 'no-traffic') return `gets ${figures.requestsPerMinute > 0 ? 'almost ' : ''}no requests`;
+function symptomOf(
+  { cause, figures }: Regression<TrafficFigures>,
+  before: TrafficFigures | undefined,
+): [present: string, past: string, rest: string] {
+  if (cause === 'errors') return ['is failing', 'failed', `${figure(figures.failingPercent)}% of requests`];
+  if (cause === 'rejected')
+    return ['answers', 'answered', `${figure(figures.rejectedPercent ?? 0)}% of requests with 4xx`];
+  if (cause === 'no-traffic') return ['gets', 'got', `${figures.requestsPerMinute > 0 ? 'almost ' : ''}no requests`];
   const times = Math.max(
     ...(['meanMs', 'p90Ms'] as const).map((name) => (figures[name] ?? 0) / (before?.[name] || Infinity)),
   );
-  return `takes ${figure(times)} times as long to answer`;
+  return ['takes', 'took', `${figure(times)} times as long to answer`];
 }
 
 const REGRESSIONS: Readonly<Record<string, string>> = {
