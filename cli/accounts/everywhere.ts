@@ -2,7 +2,8 @@
 
 import pMap from 'p-map';
 import { STACK_OUTPUT } from '../../lambda/core/names';
-import { MINUTE, SECOND } from '../../lambda/core/time';
+import { shortest } from '../../lambda/core/settings/values';
+import { MINUTE } from '../../lambda/core/time';
 import { some } from '../../lambda/core/words';
 import { openTable, type Table } from '../../lambda/store/table';
 import { clientConfig, regionOf } from '../aws';
@@ -36,7 +37,7 @@ type Visit<T> = (place: Place, options: StackOptions) => Promise<PlaceRead<T> | 
 
 function unread(error: unknown, timeout: number): Unread {
   if (error instanceof OutOfTimeError)
-    return { state: 'timed-out', why: `Not read within ${timeout / SECOND}s. --timeout allows longer.` };
+    return { state: 'timed-out', why: `Not read within ${shortest(timeout)}. --timeout allows longer.` };
   const text = error instanceof Error ? `${error.name} ${error.message}` : '';
   if (/AccessDenied|Unauthorized|not authorized/.test(text)) return { state: 'denied', why: explain(error) };
   if (/TimeoutError/.test(text) && !/ECONNRESET|EPIPE|socket hang up/.test(text))

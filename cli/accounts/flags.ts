@@ -3,7 +3,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_STACK_NAME } from '../../lambda/core/names';
 import { unpasted } from '../../lambda/core/settings/pasted';
-import { MINUTE, SECOND } from '../../lambda/core/time';
+import { shortest } from '../../lambda/core/settings/values';
 import { readWait } from '../options';
 import { readRegion } from '../regions';
 import { isMany, type PlaceOptions } from './place';
@@ -109,7 +109,6 @@ export function withPlaces(
   regions = 'read these Regions (default: the one of --region)',
 ): Command {
   const flag = (flags: string, description: string): Option => new Option(flags, description).conflicts('table');
-  const words = timeout < MINUTE ? `${timeout / SECOND}s` : `${timeout / MINUTE}m`;
   return command
     .addOption(flag('--org', 'read every account of the organization').conflicts(['accounts', 'account']))
     .addOption(flag('--accounts <list>', 'read these accounts').argParser(readAccounts).conflicts('account'))
@@ -117,7 +116,7 @@ export function withPlaces(
     .addOption(
       new Option('--timeout <duration>', 'with many accounts or Regions, how long each may take')
         .argParser(readWait)
-        .default(timeout, words),
+        .default(timeout, shortest(timeout)),
     )
     .addHelpText('after', `${DEFAULT_ROLES}\n${GAP_CODES}`);
 }

@@ -10,10 +10,10 @@ import type { Tags } from '../../lambda/core/names';
 import { type JudgeSettings, policyOf } from '../../lambda/core/policy';
 import { known } from '../../lambda/core/read';
 import { DEFAULT_TIMING } from '../../lambda/core/settings/timing';
+import { shortest } from '../../lambda/core/settings/values';
 import { spell } from '../../lambda/core/subject';
 import { iso } from '../../lambda/core/time';
 import { newState } from '../../lambda/core/watch';
-import { lasting } from '../../lambda/core/words';
 import { plain, renderText } from '../../lambda/receivers/format/presentation';
 import { memoryOf } from '../../lambda/service/discovery/history';
 import type { ServiceObservation } from '../../lambda/service/observation';
@@ -98,7 +98,7 @@ export class Follower {
     if (decision.status) return decision;
     const { timeout } = this.plan.options;
     if (now >= this.#deadline)
-      return { status: 'timed-out', reason: `Timed out after ${lasting(timeout)}. ${decision.reason}` };
+      return { status: 'timed-out', reason: `Timed out after ${shortest(timeout)}. ${decision.reason}` };
     if (decision.reason !== this.#said) progress(`${iso(now).slice(11, 19)} ${decision.reason}`);
     this.#said = decision.reason;
     return { ...decision, lookAgainBy: Math.min(judgement.nextCheckAt ?? Infinity, this.#deadline) };

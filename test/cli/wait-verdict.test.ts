@@ -157,6 +157,25 @@ describe.each(['50m', '2h', '25h', '5d'])('a gate that starts %s late', (after) 
   });
 });
 
+test.each([
+  ['14m', '6m', /: failed \d+% of requests for 7 minutes, until 2026-01-05 09:10:00 UTC\.$/, /^Then .* 4\d\.\d%/m],
+  ['50m', '6m', /: failed \d+% of requests for 7 minutes, until 2026-01-05 09:10:00 UTC\.$/, /^Now .* 0\.\d%/m],
+  ['14m', '1h', /: is failing \d+% of requests since its deployment\.$/, /^Now .* [45]\d\.\d%/m],
+])('a gate that starts %s late says whether errors that last %s have ended', async (after, duration, says, row) => {
+  const story = serving(function* ({ traffic }) {
+    yield { pause: '2m' };
+    traffic.change({ errors: 0.5 }, { for: duration });
+  });
+  const { reason, alerts } = await wait(story, '--until soaked', after);
+  expect(reason).toMatch(says);
+  expect(alerts[0].text).toMatch(row);
+});
+
+test.each(['90s', '2m'])('a timeout of %s is told without rounding', async (timeout) => {
+  const { reason } = await wait(serving(quiet), `--until soaked --timeout ${timeout}`);
+  expect(reason).toContain(`Timed out after ${timeout}.`);
+});
+
 test('a deployment that is older than its metrics is unproven', async () => {
   expect(await wait(serving(quiet), '--until proven', '14d')).toMatchObject({
     code: 10,

@@ -45,7 +45,8 @@ export function readDuration(value: unknown): number | undefined {
   return milliseconds === null ? undefined : Math.round(milliseconds);
 }
 
-function shortest(milliseconds: number): string {
+/** A duration as it is typed, with nothing rounded: `90s`, `2h`. */
+export function shortest(milliseconds: number): string {
   if (milliseconds % DAY === 0) return `${milliseconds / DAY}d`;
   if (milliseconds % HOUR === 0) return `${milliseconds / HOUR}h`;
   return milliseconds % MINUTE === 0 ? `${milliseconds / MINUTE}m` : `${milliseconds / SECOND}s`;
