@@ -10,13 +10,20 @@ import { first } from '../iterables';
 import { findInTable, lookUp } from '../names/in-table';
 import { ALERT_ID } from '../names/origin';
 import { parseName } from '../names/typed';
+import { progress } from '../output';
 import { inAnyCase, suggest, typosBetween } from '../suggest';
 
+/** `wait` raises its own alerts, whose ids are in no table. For those, the watch that was the newest at the id's time. */
 async function watchOfAlert(table: Table, typedSubject: string, id: string): Promise<WatchRecord | undefined> {
+  const stamp = id.match(/\d{8}T\d{6}/g)?.at(-1) ?? '';
+  let atTheTime: WatchRecord | undefined;
   for await (const watch of watches(table, await findInTable(table, parseName(typedSubject)))) {
     if (await first(timeline(table, subjectOf(watch), watch.watchId), ({ alertId }) => alertId === id)) return watch;
+    if ((watch.startedAt ?? watch.completedAt).replace(/[-:]|\..*/g, '') <= stamp) atTheTime ??= watch;
   }
-  return undefined;
+  if (atTheTime)
+    progress("The stack has no alert with that id: wait makes its own. This is the service's watch at that time.");
+  return atTheTime;
 }
 
 interface FoundWatch {
@@ -43,7 +50,7 @@ async function watchWithId(table: Table, subject: Subject | undefined, id: strin
 
 export async function findWatch(table: Table, text: string): Promise<FoundWatch> {
   const [, type, label] = ALERT_ID.exec(text) ?? [];
-  if (label) return { watch: await watchOfAlert(table, `${type}:${label}`, text) };
+  if (label) return { watch: await watchOfAlert(table, `${type}:${label}`, text), hint: ` Try "show ${label}".` };
   if (/^ecs-svc\/|@/i.test(text)) return watchWithId(table, undefined, text);
   const name = parseName(text);
   if (/^arn:.*-deployment\//.test(text)) return watchWithId(table, await findInTable(table, name), text);

@@ -189,6 +189,15 @@ describe('show', () => {
     expect((await json('show', alertId)).watch).toEqual(all[2]);
   });
 
+  test('takes the id that wait prints for the watch at that time', async () => {
+    const [id] = /(?<=^Alert: +)\S+/m.exec((await local.run(['wait', 'prod/queue', '--stall-after', '1m'])).stdout);
+    const { stdout, stderr } = await local.run(['show', id, '--json']);
+    expect(JSON.parse(stdout).watch.watchId).toBe((await json('show', 'prod/queue')).watch.watchId);
+    expect(stderr).toContain('wait makes its own');
+    const older = await local.run(['show', id.replace(/\d{8}T/, '20200101T')]);
+    expect([older.code, older.stderr]).toEqual([1, expect.stringContaining('Try "show prod/queue"')]);
+  });
+
   test('says when nothing is recorded', async () => {
     const { code, stderr } = await local.run(['show', 'prod/nothing']);
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: No watch of "prod\/nothing".*\n$/)]);
