@@ -31,6 +31,8 @@ function instructions(environment: Served['environment'], commands: readonly str
     // The SDK prefers a profile to keys in the environment.
     'unset AWS_PROFILE AWS_SESSION_TOKEN',
     ...Object.entries(environment).map(([name, value]) => `export ${name}=${value}`),
+    // Version 1 of the AWS CLI, and boto3, read only this one.
+    `export AWS_DEFAULT_REGION=${environment.AWS_REGION}`,
     '',
     '# Then try:',
     ...commands.map((words) => `#   ${PRINTED_COMMAND} ${words}`),

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
+import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { AwsError } from '../../../sim/contracts';
 import { expectOneLine, run, type Stage, stage, start } from '../../cli/stage';
 import { scratchFolder } from '../../scratch';
@@ -121,6 +122,17 @@ describe('demo --serve', () => {
         { cluster: 'quota-stall', alertsOpen: ['stall'] },
         { cluster: 'ordinary-deployment', outcome: 'converged' },
       ]);
+      const { AWS_ENDPOINT_URL: endpoint, AWS_DEFAULT_REGION: region } = exported;
+      expect(region).toBe('us-east-1');
+      const credentials = { accessKeyId: exported.AWS_ACCESS_KEY_ID, secretAccessKey: exported.AWS_SECRET_ACCESS_KEY };
+      const client = new CloudFormation({ endpoint, region, credentials });
+      const { StackResources } = await client.describeStackResources({ StackName: 'EcsWatchdog' });
+      expect(StackResources).toContainEqual(
+        expect.objectContaining({
+          ResourceType: 'AWS::StepFunctions::StateMachine',
+          PhysicalResourceId: expect.stringMatching(/^arn:aws:states:/),
+        }),
+      );
     } finally {
       server.child.kill('SIGINT');
     }
