@@ -41,5 +41,11 @@ export function runInProcess(
   const code = ended
     .then(() => Promise.all([finished(stdout.end()), finished(stderr.end())]))
     .then(() => process.exitCode);
-  return { stdout, stderr, code, signal: (name: NodeJS.Signals) => process.emit(name) };
+  const atTerminal = (keys: string) => {
+    const stdin = new PassThrough();
+    for (const stream of [stdin, stderr]) Object.assign(stream, { isTTY: true });
+    Object.assign(process, { stdin });
+    stdin.write(keys);
+  };
+  return { stdout, stderr, code, atTerminal, signal: (name: NodeJS.Signals) => process.emit(name) };
 }

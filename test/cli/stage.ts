@@ -40,6 +40,8 @@ export interface Running {
 export interface Signalled extends Running {
   /** Calls the command's own handlers. */
   signal(name: NodeJS.Signals): void;
+  /** Gives it a terminal, at which these keys are typed. Call it before the clock moves. */
+  atTerminal(keys: string): void;
 }
 
 export interface Started extends Running {
@@ -108,7 +110,7 @@ export async function jsonFrom({ run }: Commands, ...args: string[]) {
 export function commandsAt(site: Site, environment: Environment): Commands {
   const time = new VirtualTime(site);
   const startInProcess = (args: readonly string[], env?: Environment): Signalled => {
-    const { code, signal, ...streams } = runInProcess(
+    const { code, signal, atTerminal, ...streams } = runInProcess(
       COMMAND,
       args,
       { ...SEALED, ...environment, ...env },
@@ -121,6 +123,7 @@ export function commandsAt(site: Site, environment: Environment): Commands {
       },
       says: (pattern) => time.passUntil(says(pattern)),
       signal,
+      atTerminal,
     };
   };
   return { startInProcess, run: (args, env) => startInProcess(args, env).result };

@@ -107,6 +107,27 @@ test('with no terminal and no --yes, it says what it would do and changes nothin
   expect((await run(['first-run', '--help'])).stdout).toContain('never run on AWS');
 });
 
+test('at a terminal it asks, and only a yes creates anything', async () => {
+  const answering = (keys: string) => {
+    const running = local.startInProcess(['first-run', '--json', '--output', folder]);
+    running.atTerminal(keys);
+    return running;
+  };
+  const [CTRL_C, CTRL_D] = ['\x03', '\x04'];
+  for (const keys of ['n\r', '\r', 'yesterday\r', CTRL_C, CTRL_D]) {
+    const { code, stdout, stderr } = await answering(keys).result;
+    expect({ code, ...JSON.parse(stdout) }).toMatchObject({ code: 6, status: 'declined' });
+    expect(stderr).toMatch(/never run on AWS.*Create it in account \d{12}, us-east-1\? \[y\/N\]/s);
+  }
+  expect([cloud.stacks, existsSync(folder)]).toEqual([[], false]);
+
+  const running = answering('Y\r');
+  await running.says(/Creating the stack/);
+  running.signal('SIGINT');
+  await running.result;
+  expectRemoved();
+});
+
 test("it creates nothing without the watchdog's stack", async () => {
   expectOneLine(await local.run(['first-run', '--yes', '--stack', 'Absent', '--output', folder]), 1, /no stack Absent/);
   expect(cloud.stacks).toEqual([]);
