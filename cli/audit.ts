@@ -19,6 +19,7 @@ import { teamOf } from './team-filter';
 
 /** When ECS was launched. An adopted deployment can be much older than the stack, but not older than that. */
 const EARLIEST = Date.UTC(2015, 3);
+const MOST_MONTHS_AT_ONCE = 8;
 const STORAGE_ATTRIBUTES = ['pk', 'sk', 'type', 'sequence', 'live', 'month', TTL_ATTRIBUTE];
 
 async function* query({ client, name }: Table, input: Omit<QueryCommandInput, 'TableName'>): AsyncGenerator<Item> {
@@ -51,20 +52,29 @@ export async function subjectsNamed(table: Table, name: string): Promise<Subject
   return items.flatMap(({ sk }) => parseSubjectKey(String(sk)) ?? []);
 }
 
+function inMonth(table: Table, month: string, since: number, until: number): AsyncGenerator<Item> {
+  return query(table, {
+    IndexName: INDEX.byMonth.name,
+    KeyConditionExpression: '#month = :month AND completedAt BETWEEN :since AND :until',
+    ExpressionAttributeNames: { '#month': INDEX.byMonth.partitionKey },
+    ExpressionAttributeValues: { ':month': month, ':since': iso(since), ':until': iso(until) },
+    ScanIndexForward: false,
+  });
+}
+
+/** Most months since `EARLIEST` are empty, so after empty ones more are asked for at once. */
 async function* inMonths(table: Table, since: number, until: number): AsyncGenerator<Item> {
+  const months: AsyncGenerator<Item>[] = [];
   const month = new Date(`${iso(until).slice(0, 7)}-01T00:00Z`);
-  for (; iso(month.getTime()).slice(0, 7) >= iso(since).slice(0, 7); month.setUTCMonth(month.getUTCMonth() - 1)) {
-    yield* query(table, {
-      IndexName: INDEX.byMonth.name,
-      KeyConditionExpression: '#month = :month AND completedAt BETWEEN :since AND :until',
-      ExpressionAttributeNames: { '#month': INDEX.byMonth.partitionKey },
-      ExpressionAttributeValues: {
-        ':month': iso(month.getTime()).slice(0, 7),
-        ':since': iso(since),
-        ':until': iso(until),
-      },
-      ScanIndexForward: false,
-    });
+  for (; iso(month.getTime()).slice(0, 7) >= iso(since).slice(0, 7); month.setUTCMonth(month.getUTCMonth() - 1))
+    months.push(inMonth(table, iso(month.getTime()).slice(0, 7), since, until));
+  for (let atOnce = 1; months.length > 0; ) {
+    const begun = await Promise.all(months.splice(0, atOnce).map(async (rest) => ({ head: await rest.next(), rest })));
+    atOnce = begun.every(({ head }) => head.done) ? Math.min(2 * atOnce, MOST_MONTHS_AT_ONCE) : 1;
+    for (const { head, rest } of begun) {
+      if (!head.done) yield head.value;
+      yield* rest;
+    }
   }
 }
 
