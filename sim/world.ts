@@ -7,6 +7,7 @@ import { Promotion } from './ecs/task-sets';
 import type {
   CallRecord,
   Engine,
+  EngineOptions,
   Execution,
   Invocation,
   Json,
@@ -162,16 +163,42 @@ export function surround(engine: Engine, { settings }: Pick<Scenario, 'settings'
   return { pagerDuty, slack, teams, secrets };
 }
 
+/** A running stack, with the model and the stand-ins around it. */
+export interface World {
+  readonly engine: Engine;
+  readonly account: Account;
+  readonly endpoints: Endpoints;
+  readonly outside: Outside;
+}
+
+export type WorldOptions = EngineOptions & Pick<Playable, 'settings'> & Pick<PlayOptions, 'assumptions'>;
+
+/** Stops the engine once `work` has ended. */
+export async function inWorld<T>(
+  { settings, assumptions, ...options }: WorldOptions,
+  work: (world: World) => Promise<T>,
+): Promise<T> {
+  const engine = await startEngine(options);
+  try {
+    const account = new Account(engine.surroundings, assumptions);
+    return await work({
+      engine,
+      account,
+      endpoints: connectModel(engine, account),
+      outside: surround(engine, { settings }),
+    });
+  } finally {
+    await engine.stop();
+  }
+}
+
 /** Plays a scenario through the synthesized stack. */
 export async function play(scenario: Playable, options: PlayOptions = {}): Promise<Playback> {
-  const assembly = await synthesize(scenario.settings);
-  const { seed, lambdaConcurrency, schedules = sweepsThroughout(scenario) } = options;
-  const engine = await startEngine({ assembly, seed, lambdaConcurrency, schedules });
-  try {
-    const account = new Account(engine.surroundings, options.assumptions);
-    const endpoints = connectModel(engine, account);
-    const outside = surround(engine, scenario);
-    options.prepare?.(account, engine, outside, endpoints);
+  const { settings } = scenario;
+  const { prepare, schedules = sweepsThroughout(scenario), ...others } = options;
+  const assembly = await synthesize(settings);
+  return inWorld({ ...others, assembly, settings, schedules }, async ({ engine, account, endpoints, outside }) => {
+    prepare?.(account, engine, outside, endpoints);
     const origin = await runToOrigin(
       engine.surroundings.scheduler,
       engine.runUntil,
@@ -201,7 +228,5 @@ export async function play(scenario: Playable, options: PlayOptions = {}): Promi
       logs: engine.logs,
       violations: engine.violations,
     };
-  } finally {
-    await engine.stop();
-  }
+  });
 }

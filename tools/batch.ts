@@ -53,6 +53,23 @@ export async function runJobs<Job extends Serializable, Result>(
   );
 }
 
+/** Gives the results in any order, and a line for each job that could not be played. */
+export async function collectJobs<Job extends Serializable, Result>(
+  jobs: readonly Job[],
+  { onAnswer, ...pool }: Omit<Batch<Job, Result>, 'report'> & { onAnswer?(done: number): void },
+): Promise<{ results: Result[]; errors: string[] }> {
+  const [results, errors]: [Result[], string[]] = [[], []];
+  const report = (job: Job, answer: Answer<Result>): void => {
+    if ('error' in answer) errors.push(`Could not play ${JSON.stringify(job)}: ${answer.error}`);
+    else results.push(answer.result);
+    onAnswer?.(results.length + errors.length);
+  };
+  await runJobs(jobs, { ...pool, report });
+  return { results, errors };
+}
+
+export const seedsFrom = (first: number, count: number): number[] => Array.from({ length: count }, (_, n) => first + n);
+
 /** In a process of the pool: runs each job that the parent sends, and answers. */
 function serveJobs(file: string): void {
   const { runJob }: { runJob(job: unknown): Promise<unknown> } = require(file);

@@ -31,23 +31,12 @@ export function passed(step: string): void {
 /** Gives the temporary home that this process and its children have from now on. */
 export function isolate(region: string): string {
   const home = mkdtempSync(join(tmpdir(), 'ecs-watchdog-home-'));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
   process.on('exit', () => rmSync(home, { recursive: true, force: true }));
   const environment = isolatedEnvironment(home, region);
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, environment);
   return home;
-}
-
-/** Exits when the check ends, which also stops moto. */
-export function runToExit(check: () => Promise<void>): void {
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
-  check().then(
-    () => process.exit(),
-    (error) => {
-      console.error(error instanceof Error ? error.message : error);
-      process.exit(1);
-    },
-  );
 }
 
 export async function run(file: string, args: string[]): Promise<string> {

@@ -3,14 +3,15 @@
 import { availableParallelism } from 'node:os';
 import { Command, Option } from 'commander';
 import { synthesize } from '../../sim/engine';
-import { type Answer, positive, runJobs } from '../batch';
+import { collectJobs, positive, seedsFrom } from '../batch';
+import { runTool } from '../run';
 import { bill, randomComparison, scenarioComparison } from './comparison';
 import type { Job, Result } from './jobs';
 import { PRICED } from './priced';
 import { recovery } from './recovery';
 import { wasResolvedTooSoon } from './score';
 import { costFigures, detectionFigures, randomFigures, shortfallsOf } from './targets';
-import { type Figure, table } from './text';
+import { figureTable, type Report } from './text';
 import { SERVICE_SCENARIOS } from './timeline';
 
 const PARTS = ['random', 'scenarios', 'verdicts', 'workers', 'delays', 'cost', 'recovery', 'footprint'] as const;
@@ -26,8 +27,7 @@ interface Options {
   readonly only: readonly (typeof PARTS)[number][];
 }
 
-const seedsOf = ({ count, seed }: Options, usual: number = DEFAULT_COUNT): number[] =>
-  Array.from({ length: count ?? usual }, (_, index) => seed + index);
+const seedsOf = ({ count, seed }: Options, usual: number = DEFAULT_COUNT): number[] => seedsFrom(seed, count ?? usual);
 
 function jobsOf(options: Options): Job[] {
   const seeds = seedsOf(options);
@@ -35,12 +35,6 @@ function jobsOf(options: Options): Job[] {
   while (seeds.length > 0) jobs.push({ part: 'random', seeds: seeds.splice(0, SEEDS_AN_ENGINE) });
   for (const { name } of SERVICE_SCENARIOS) jobs.push({ part: 'scenarios', name });
   return jobs.filter(({ part }) => options.only.includes(part));
-}
-
-function printFigures(figures: readonly Figure[]): void {
-  const resultOf = ({ met }: Figure): string => (met === undefined ? '' : met ? 'met' : '**missed**');
-  const rows = figures.map((figure) => [figure.name, figure.target ?? '', figure.measured, resultOf(figure)]);
-  if (rows.length > 0) console.log(`${table(['Figure', 'Target', 'Measured', 'Result'], rows)}\n`);
 }
 
 /** Returns whether every problem was caught and stayed open, and no healthy deployment paged. */
@@ -53,66 +47,44 @@ function report(results: readonly Result[]): boolean {
   if (scenarios.length > 0) console.log(`${scenarioComparison(scenarios)}\n`);
   if (priced.length > 0) console.log(`${bill(priced)}\n`);
   for (const line of judged.flatMap(shortfallsOf)) console.log(`${line}\n`);
-  printFigures([
+  const figures = [
     ...(judged.length > 0 ? detection : []),
     ...(random.length > 1 ? randomFigures(random) : []),
     ...costFigures(priced),
-  ]);
+  ];
+  if (figures.length > 0) console.log(`${figureTable(figures)}\n`);
   return detection[0].met === true && !random.some(wasResolvedTooSoon);
 }
 
-async function playAll(jobs: readonly Job[], workers: number): Promise<{ results: Result[]; errors: string[] }> {
-  const results: Result[] = [];
-  const errors: string[] = [];
-  let done = 0;
-  await runJobs(jobs, {
-    file: require.resolve('./jobs'),
-    workers,
-    report(job: Job, answer: Answer<Result[]>): void {
-      if ('error' in answer) errors.push(`${JSON.stringify(job)}: ${answer.error}`);
-      else results.push(...answer.result);
-      if (++done % 10 === 0) console.error(`${done} of ${jobs.length} jobs`);
-    },
-  });
-  return { results: results.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true })), errors };
-}
+/** The parts with a table of their own, in the order in which they run. Each is loaded only if it is asked for. */
+const OTHER_PARTS: Readonly<Record<string, (options: Options) => Promise<Report>>> = {
+  delays: async (options) => (await import('./delays')).delays(seedsOf(options, DEFAULT_DELAY_SEEDS), options.workers),
+  verdicts: async (options) => (await import('./verdicts')).verdicts(seedsOf(options), options.workers),
+  workers: async (options) => (await import('./workers')).queueWorkers(seedsOf(options), options.workers),
+  recovery: ({ seed }) => recovery(seed),
+  footprint: async () => (await import('./footprint')).footprint(),
+};
 
 async function run(options: Options): Promise<void> {
   await synthesize();
-  const { results, errors } = await playAll(jobsOf(options), options.workers);
-  const passed = report(results);
-  for (const error of errors) console.error(`Could not play ${error}`);
+  const jobs = jobsOf(options);
+  const { results, errors } = await collectJobs<Job, Result[]>(jobs, {
+    file: require.resolve('./jobs'),
+    workers: options.workers,
+    onAnswer: (done) => done % 10 === 0 && console.error(`${done} of ${jobs.length} jobs`),
+  });
+  const passed = report(results.flat().sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true })));
+  for (const error of errors) console.error(error);
   process.exitCode = passed && errors.length === 0 ? 0 : 1;
-  if (options.only.includes('delays')) {
-    const { delays } = await import('./delays');
-    const { figures, shortfalls } = await delays(seedsOf(options, DEFAULT_DELAY_SEEDS), options.workers);
-    printFigures(figures);
-    for (const line of shortfalls) console.log(`${line}\n`);
-    if (shortfalls.length > 0) process.exitCode = 1;
-  }
-  if (options.only.includes('verdicts')) {
-    const { verdicts } = await import('./verdicts');
-    const { text, isRight } = await verdicts(seedsOf(options), options.workers);
+  for (const [part, play] of Object.entries(OTHER_PARTS)) {
+    if (!options.only.some((name) => name === part)) continue;
+    const { text, isRight } = await play(options);
     console.log(`${text}\n`);
     if (!isRight) process.exitCode = 1;
   }
-  if (options.only.includes('workers')) {
-    const { queueWorkers } = await import('./workers');
-    const { text, isRight } = await queueWorkers(seedsOf(options), options.workers);
-    console.log(`${text}\n`);
-    if (!isRight) process.exitCode = 1;
-  }
-  if (options.only.includes('recovery')) {
-    const { text, allRecovered } = await recovery(options.seed);
-    console.log(`${text}\n`);
-    if (!allRecovered) process.exitCode = 1;
-  }
-  if (options.only.includes('footprint')) printFigures(await (await import('./footprint')).footprint());
 }
 
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-
-void new Command('npm run bench --')
+const command = new Command('npm run bench --')
   .description('Plays the same timelines to the stack and to four alternatives, on a model of ECS.')
   .option(
     '--count <count>',
@@ -122,5 +94,5 @@ void new Command('npm run bench --')
   .option('--seed <seed>', 'the seed of the first', positive, 1)
   .option('--workers <count>', 'how many processes play them', positive, availableParallelism())
   .addOption(new Option('--only <parts...>', 'run only these parts').choices(PARTS).default(PARTS, 'all'))
-  .action(run)
-  .parseAsync();
+  .action(run);
+runTool(() => command.parseAsync());

@@ -1,13 +1,13 @@
 /** The benchmark's part that times alerts, on faults played directly to the stack's rules. */
 
 import { millis } from '../../sim/duration';
-import { type Answer, runJobs } from '../batch';
+import { collectJobs } from '../batch';
 import { playDirectly } from '../direct/play';
 import { playToAlternatives } from './alternatives';
 import { TIMED_GROUPS, type TimedGroup, timedTimeline } from './random/timed-faults';
 import { dueAtOf } from './score';
 import { REACTS_WITHIN, within } from './targets';
-import { type Figure, median, share, span } from './text';
+import { type Figure, figureTable, median, type Report, share, span } from './text';
 
 const MEDIAN_TARGETS = { heavy: millis('3m30s'), traffic: millis('4m30s'), logs: millis('3m') };
 
@@ -82,25 +82,13 @@ function figuresOf(all: readonly Timed[]): Figure[] {
 }
 
 /** Plays each seed once for each group of faults. A shortfall is a fault with no alert, or a seed that could not be played. */
-export async function delays(
-  seeds: readonly number[],
-  workers: number,
-): Promise<{ figures: Figure[]; shortfalls: string[] }> {
-  const all: Timed[] = [];
-  const shortfalls: string[] = [];
+export async function delays(seeds: readonly number[], workers: number): Promise<Report> {
   const jobs = TIMED_GROUPS.flatMap((group) => seeds.map((seed): Job => ({ group, seed })));
-  await runJobs(jobs, {
-    file: __filename,
-    workers,
-    report({ group, seed }: Job, answer: Answer<Timed>): void {
-      if ('error' in answer) {
-        shortfalls.push(`Could not play seed ${seed}, ${group}: ${answer.error}`);
-        return;
-      }
-      const { watchdog, summary } = answer.result;
-      if (watchdog === undefined) shortfalls.push(`Seed ${seed}, ${group}: missed. ${summary}`);
-      all.push(answer.result);
-    },
-  });
-  return { figures: figuresOf(all), shortfalls };
+  const { results, errors } = await collectJobs<Job, Timed>(jobs, { file: __filename, workers });
+  const missed = results.filter(({ watchdog }) => watchdog === undefined);
+  const shortfalls = [
+    ...missed.map(({ seed, group, summary }) => `Seed ${seed}, ${group}: missed. ${summary}`),
+    ...errors,
+  ];
+  return { text: [figureTable(figuresOf(results)), ...shortfalls].join('\n\n'), isRight: shortfalls.length === 0 };
 }

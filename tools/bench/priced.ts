@@ -3,7 +3,7 @@
 import type { Account } from '../../sim/ecs/account';
 import type { Service, ServiceSpec } from '../../sim/ecs/service';
 import { afterTheFirst, early, oneWorkerProtectedForever, startPending } from '../../sim/scenarios/openings';
-import { withLogsAndLoad } from './random/logs-and-load';
+import { withLogsAndLoad } from './random/draw';
 import type { Timeline } from './timeline';
 
 export interface PricedTimeline extends Timeline {

@@ -5,6 +5,7 @@ import type { Account } from '../../sim/ecs/account';
 import { Random } from '../../sim/engine/random';
 import { play } from '../../sim/world';
 import { BAD, drawSetting, SETTINGS, storyOf, type Trouble } from '../faults/rollback/stories';
+import type { Report } from './text';
 import { median, share, span, table } from './text';
 
 const RUNS_PER_FAULT = 5;
@@ -41,16 +42,16 @@ async function measure(trouble: Trouble, seed: number): Promise<Times> {
   return { paged: (published[0]?.at ?? Infinity) - onset, updated: updatedAt - onset, full: fullAt - onset };
 }
 
-export async function recovery(firstSeed: number): Promise<{ text: string; allRecovered: boolean }> {
+export async function recovery(firstSeed: number): Promise<Report> {
   const rows: string[][] = [];
-  let allRecovered = true;
+  let isRight = true;
   for (const trouble of BAD) {
     const runs: Times[] = [];
     for (let index = 0; index < RUNS_PER_FAULT; index += 1) runs.push(await measure(trouble, firstSeed + index));
     const recovered = runs.filter(({ full }) => full < Infinity);
     const medians = (['paged', 'updated', 'full'] as const).map((time) => span(median(runs.map((run) => run[time]))));
     rows.push([trouble.name, share(recovered, runs), ...medians, span(Math.max(...runs.map(({ full }) => full)))]);
-    allRecovered &&= recovered.length === runs.length;
+    isRight &&= recovered.length === runs.length;
   }
-  return { text: table(['Fault', 'Undone', 'Page', '`UpdateService`', 'Full again', 'Worst'], rows), allRecovered };
+  return { text: table(['Fault', 'Undone', 'Page', '`UpdateService`', 'Full again', 'Worst'], rows), isRight };
 }

@@ -32,3 +32,15 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
   const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
   return [line(head), `|${'---|'.repeat(head.length)}`, ...rows.map(line)].join('\n');
 }
+
+export function figureTable(figures: readonly Figure[]): string {
+  const resultOf = ({ met }: Figure): string => (met === undefined ? '' : met ? 'met' : '**missed**');
+  const rows = figures.map((figure) => [figure.name, figure.target ?? '', figure.measured, resultOf(figure)]);
+  return table(['Figure', 'Target', 'Measured', 'Result'], rows);
+}
+
+/** What a part of the benchmark prints, and whether it passed. */
+export interface Report {
+  readonly text: string;
+  readonly isRight: boolean;
+}

@@ -1,9 +1,10 @@
 /** The benchmark's part that plays queue workers directly to the stack's rules. */
 
 import { sinceT } from '../../sim/duration';
-import { type Answer, runJobs } from '../batch';
+import { collectJobs } from '../batch';
 import { playDirectly } from '../direct/play';
 import { workerTimeline } from './random/workers';
+import type { Report } from './text';
 import { share, table } from './text';
 
 interface Judged {
@@ -41,20 +42,8 @@ export async function runJob(seed: number): Promise<Judged> {
   return { seed, plot, isGood, hasAlert, ...(mistakes.length > 0 && { wrong }) };
 }
 
-export async function queueWorkers(
-  seeds: readonly number[],
-  workers: number,
-): Promise<{ text: string; isRight: boolean }> {
-  const all: Judged[] = [];
-  const errors: string[] = [];
-  await runJobs(seeds, {
-    file: __filename,
-    workers,
-    report(seed: number, answer: Answer<Judged>): void {
-      if ('error' in answer) errors.push(`Could not play seed ${seed}: ${answer.error}`);
-      else all.push(answer.result);
-    },
-  });
+export async function queueWorkers(seeds: readonly number[], workers: number): Promise<Report> {
+  const { results: all, errors } = await collectJobs<number, Judged>(seeds, { file: __filename, workers });
   all.sort((a, b) => (b.seed % 2) - (a.seed % 2) || a.plot.localeCompare(b.plot) || a.seed - b.seed);
   const rows = [...new Set(all.map(({ plot }) => plot))].map((plot) => {
     const played = all.filter((each) => each.plot === plot);

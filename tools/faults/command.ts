@@ -3,7 +3,9 @@
 import { availableParallelism } from 'node:os';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { synthesize } from '../../sim/engine';
-import { type Answer, positive, runJobs } from '../batch';
+import { type Answer, positive, runJobs, seedsFrom } from '../batch';
+import { median, sum } from '../bench/text';
+import { runTool } from '../run';
 import type { Result, TrialKind } from './trial-kind';
 import { type Job, TRIAL_KINDS } from './trial-kinds';
 
@@ -16,8 +18,6 @@ interface Options {
 }
 
 const MOST_SEEDS = 1_000_000;
-
-const seedsFrom = (first: number, count: number): number[] => Array.from({ length: count }, (_, n) => first + n);
 
 /** Reads seeds and ranges, such as `7,20-29`. */
 function parseSeeds(text: string): number[] {
@@ -32,9 +32,7 @@ function parseSeeds(text: string): number[] {
 }
 
 function summaryOf(values: readonly number[]): string {
-  const sorted = values.toSorted((a, b) => a - b);
-  const sum = values.reduce((total, each) => total + each, 0);
-  return `${values.length} cases, sum ${sum}, median ${sorted[Math.floor(sorted.length / 2)]}, most ${sorted.at(-1)}`;
+  return `${values.length} cases, sum ${sum(values)}, median ${median(values)}, most ${Math.max(...values)}`;
 }
 
 async function replay({ name, play }: TrialKind, seed: number): Promise<boolean> {
@@ -79,7 +77,7 @@ async function playAll({ name, settings }: TrialKind, seeds: readonly number[], 
   return failed.length === 0;
 }
 
-async function run(names: readonly string[], options: Options, command: Command): Promise<void> {
+async function run(names: readonly string[], options: Options): Promise<void> {
   const { seed: listed, fault, workers } = options;
   const kinds = TRIAL_KINDS.filter(({ name }) => names.length === 0 || names.includes(name));
   const chosen = listed ?? seedsFrom(options.from, options.seeds);
@@ -98,9 +96,7 @@ async function run(names: readonly string[], options: Options, command: Command)
   }
 }
 
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-
-void new Command('npm run faults --')
+const command: Command = new Command('npm run faults --')
   .description('Plays seeded runs under faults, and checks the guarantees on each.')
   .addArgument(new Argument('[kinds...]', 'only these kinds of trial').choices(TRIAL_KINDS.map(({ name }) => name)))
   .option('--seeds <count>', 'how many seeds to run of each kind', positive, 1000)
@@ -112,5 +108,5 @@ void new Command('npm run faults --')
       .conflicts(['seeds', 'from']),
   )
   .option('--fault <text>', 'of the seeds, only those with a fault whose name contains this')
-  .action(run)
-  .parseAsync();
+  .action(run);
+runTool(() => command.parseAsync());

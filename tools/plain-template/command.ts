@@ -5,7 +5,8 @@ import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { CloudFormationClient, ListStackResourcesCommand } from '@aws-sdk/client-cloudformation';
 import { installAwsCli, installFromCondaForge } from '../conda';
-import { passed, run, runToExit } from '../isolation';
+import { passed, run } from '../isolation';
+import { runTool } from '../run';
 import { createBucket, writeTemplate } from '../second-opinion/plain-stack';
 import { startMoto } from '../second-opinion/programs';
 
@@ -70,4 +71,4 @@ async function terraformModule(): Promise<void> {
   passed('tofu apply');
 }
 
-runToExit(process.argv[2] === 'terraform' ? terraformModule : printedCommands);
+runTool(([tool]) => (tool === 'terraform' ? terraformModule() : printedCommands()));

@@ -4,12 +4,13 @@ import { delimiter } from 'node:path';
 import { DEFAULT_LOCATION } from '../../sim/defaults';
 import { SCENARIOS, scenarioNamed } from '../../sim/scenarios';
 import { installAwsCli } from '../conda';
-import { isolate, runToExit } from '../isolation';
+import { isolate } from '../isolation';
+import { runTool } from '../run';
 import { collectOccasions } from './forms';
 import { logLineOccasions } from './log-lines';
 import { type Trial, tryOut } from './try-out';
 
-async function main(names: readonly string[]): Promise<void> {
+runTool(async (names) => {
   const scenarios = names.length > 0 ? names.map(scenarioNamed) : SCENARIOS;
   const programs = installAwsCli();
   const occasions = [...(await collectOccasions(scenarios)), ...(await logLineOccasions())];
@@ -27,7 +28,5 @@ async function main(names: readonly string[]): Promise<void> {
   console.log(
     `\n${trials.length} forms from ${scenarios.length} scenarios: ${count('answered')} answered by the model, ${count('sent')} only accepted and sent by the CLI, ${count('failed')} failed.`,
   );
-  if (trials.length === 0 || count('failed') > 0) process.exitCode = 1;
-}
-
-runToExit(() => main(process.argv.slice(2)));
+  return trials.length > 0 && count('failed') === 0;
+});

@@ -1,10 +1,9 @@
 import { exec } from 'node:child_process';
 import { millis } from '../../sim/duration';
-import { Account } from '../../sim/ecs/account';
 import type { Endpoint } from '../../sim/ecs/api/endpoint';
-import { startEngine, synthesize } from '../../sim/engine';
+import { synthesize } from '../../sim/engine';
 import { Telling } from '../../sim/story';
-import { connectModel, runToOrigin, surround, sweepsThroughout } from '../../sim/world';
+import { inWorld, runToOrigin, sweepsThroughout } from '../../sim/world';
 import { commandsIn, formOf, type Occasion } from './forms';
 
 export interface Trial {
@@ -48,12 +47,10 @@ export async function tryOut(
   { scenario, after, forms, shows }: Occasion,
   environment: NodeJS.ProcessEnv,
 ): Promise<Trial[]> {
-  const assembly = await synthesize(scenario.settings);
-  const engine = await startEngine({ assembly, schedules: sweepsThroughout(scenario) });
-  try {
-    const account = new Account(engine.surroundings);
-    const models = new Map<string, Endpoint>(Object.entries(connectModel(engine, account)));
-    surround(engine, scenario);
+  const { settings } = scenario;
+  const options = { assembly: await synthesize(settings), settings, schedules: sweepsThroughout(scenario) };
+  return inWorld(options, async ({ engine, account, endpoints }) => {
+    const models = new Map<string, Endpoint>(Object.entries(endpoints));
     const telling = new Telling(scenario.story, account);
     const origin = await runToOrigin(engine.surroundings.scheduler, engine.runUntil, telling);
     if (scenario.sweepsFrom && millis(scenario.sweepsFrom) <= after) {
@@ -82,7 +79,5 @@ export async function tryOut(
       else trials.push({ form, result: 'failed', problem: `${scenario.name}: ${problem ?? 'No request was sent'}` });
     }
     return trials;
-  } finally {
-    await engine.stop();
-  }
+  });
 }

@@ -3,10 +3,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { explain } from '../../cli/errors';
 import { columns, toJson } from '../../cli/output';
+import { runOnFolder } from '../run';
 import { type Comparison, checkService, checkTask, checkTaskDefinition } from './checks';
 import { readReply, replyFiles } from './replies';
-
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 async function compareAll(folder: string): Promise<(Comparison & { file: string })[]> {
   const replies = replyFiles(folder).map((file) => {
@@ -38,8 +37,7 @@ async function compareAll(folder: string): Promise<(Comparison & { file: string 
   return results;
 }
 
-async function main([folder, ...others]: string[]): Promise<number> {
-  if (!folder || others.length > 0) throw new Error('Usage: npm run real-replies -- FOLDER');
+runOnFolder('real-replies', async (folder) => {
   const results = await compareAll(folder);
   const wrong = results.filter(({ said, read }) => !isDeepStrictEqual(said, read));
   const rows = [...new Set(results.map(({ topic }) => topic))].map((topic) => [
@@ -49,15 +47,5 @@ async function main([folder, ...others]: string[]): Promise<number> {
   console.log(columns(['WHAT', 'CHECKED', 'WRONG'], rows));
   for (const { file, topic, said, read } of wrong)
     console.log(`\n${toJson(file)}: ${topic}\n  the reply says ${toJson([said])}\n  it was read as ${toJson([read])}`);
-  return wrong.length > 0 ? 1 : 0;
-}
-
-main(process.argv.slice(2)).then(
-  (code) => {
-    process.exitCode = code;
-  },
-  (error: unknown) => {
-    console.error(`error: ${explain(error)}`);
-    process.exitCode = 2;
-  },
-);
+  return wrong.length === 0;
+});

@@ -1,11 +1,13 @@
 // Deploys the stack on moto, plays scenarios through it, and fails if the embedded engine tells them otherwise.
+
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { synthesize } from '../../sim/engine';
 import { scenarioNamed } from '../../sim/scenarios';
 import { play } from '../../sim/world';
-import { passed, runToExit } from '../isolation';
+import { passed } from '../isolation';
+import { runTool } from '../run';
 import { disagreements, factsOf } from './compare';
 import { DeployedStack } from './deployed-stack';
 import { createBucket, deletePlain, deployPlain, writeTemplate } from './plain-stack';
@@ -84,4 +86,4 @@ async function main(): Promise<void> {
   passed(`cdk destroy: the state machine is gone, and the table keeps its ${items.length} items`);
 }
 
-runToExit(main);
+runTool(main);

@@ -4,9 +4,9 @@ import { availableParallelism } from 'node:os';
 import { Command, Option } from 'commander';
 import { synthesize } from '../../sim/engine';
 import { type Answer, positive, runJobs } from '../batch';
-import { buildRelease } from './build-release';
+import { runTool } from '../run';
 import { MOMENTS } from './moments';
-import { RELEASES } from './releases';
+import { buildRelease, RELEASES } from './releases';
 import { SETTINGS } from './story';
 import type { Upgrade, Verdict } from './upgrade';
 
@@ -38,15 +38,11 @@ async function run({ release: commits, moment: chosen, seed, workers }: Options)
   await runJobs<Upgrade, Verdict>(jobs, { file: require.resolve('./upgrade'), workers, report });
 }
 
-new Command('npm run test:upgrade --')
+const command = new Command('npm run test:upgrade --')
   .description("Deploys today's stack over each release while it is busy, in the local engine.")
   .addOption(new Option('--release <commits...>', 'only over these').choices(RELEASES.map(({ commit }) => commit)))
   .addOption(new Option('--moment <names...>', 'only at these moments').choices(MOMENTS.map(({ name }) => name)))
   .option('--seed <number>', 'decides every latency and id', positive, 1)
   .option('--workers <number>', 'how many runs at once', positive, availableParallelism())
-  .action(run)
-  .parseAsync()
-  .catch((error: Error) => {
-    console.error(error.message);
-    process.exitCode = 1;
-  });
+  .action(run);
+runTool(() => command.parseAsync());

@@ -1,6 +1,6 @@
 import type { Duration } from '../../sim/duration';
 import { SLACK_HOST } from '../../sim/slack/slack';
-import type { Unfinished } from './unfinished';
+import type { Unfinished } from './snapshot';
 
 /** When in the story today's stack is deployed. */
 export interface Moment {

@@ -1,15 +1,13 @@
 /** Plays the story once: on a release until the chosen moment, and on today's stack from then. */
 
 import { millis } from '../../sim/duration';
-import { Account } from '../../sim/ecs/account';
-import { type Engine, startEngine } from '../../sim/engine';
-import { connectModel, surround } from '../../sim/world';
+import type { Engine } from '../../sim/engine';
+import { inWorld } from '../../sim/world';
 import { breaches } from './breaches';
 import type { Moment } from './moments';
 import type { Release } from './releases';
-import { takeSnapshot } from './snapshot';
+import { alertsNotOpen, countUnfinished, takeSnapshot, type Unfinished } from './snapshot';
 import { arrangeStory, LASTS, SUBJECTS } from './story';
-import { alertsNotOpen, countUnfinished, type Unfinished } from './unfinished';
 
 export interface Upgrade {
   readonly release: Release;
@@ -40,13 +38,9 @@ async function runIntoCall(engine: Engine, { by, call }: NonNullable<Moment['ami
   throw new Error(`The release's ${by} function did not call ${call}`);
 }
 
-export async function runJob({ release, moment, seed, assemblies }: Upgrade): Promise<Verdict> {
-  const engine = await startEngine({ assembly: assemblies.from, seed });
-  try {
+export function runJob({ release, moment, seed, assemblies }: Upgrade): Promise<Verdict> {
+  return inWorld({ assembly: assemblies.from, seed }, async ({ engine, account, outside }) => {
     const start = engine.surroundings.scheduler.now();
-    const account = new Account(engine.surroundings);
-    connectModel(engine, account);
-    const outside = surround(engine, {});
     const subjects = SUBJECTS.filter(({ fromFormat = 1 }) => fromFormat <= release.format);
     arrangeStory(subjects, account, engine, outside);
 
@@ -63,7 +57,5 @@ export async function runJob({ release, moment, seed, assemblies }: Upgrade): Pr
     ].map((what) => `the release left no ${what}`);
     const end = await takeSnapshot(engine, outside.slack);
     return { unfinished, breaches: [...missing, ...breaches(subjects, end, atUpgrade)] };
-  } finally {
-    await engine.stop();
-  }
+  });
 }

@@ -8,7 +8,7 @@ import { Clock } from '../../../sim/engine/clock';
 import { Random } from '../../../sim/engine/random';
 import { standalone } from '../../../sim/standalone';
 import { Telling } from '../../../sim/story';
-import { LONGEST_PROLOGUE } from '../../../sim/world';
+import { runToOrigin } from '../../../sim/world';
 import type { Conduct, Timeline } from '../timeline';
 import type { Alternative } from './alternative';
 import { ExpressAlarm } from './express-alarm';
@@ -93,11 +93,7 @@ export function playToAlternatives({ name, story, lasts }: Timeline): Promise<Mo
   }
 
   return onVirtualTime(clock, new Random(1, name), async () => {
-    const telling = new Telling(story, account);
-    const limit = clock.now() + LONGEST_PROLOGUE;
-    while (telling.origin === undefined && clock.now() < limit) await clock.runUntil(clock.now() + millis('1m'));
-    const { origin } = telling;
-    if (origin === undefined) throw new Error(`No deployment of ${name} ended`);
+    const origin = await runToOrigin(clock, (time) => clock.runUntil(time), new Telling(story, account));
     const conductOf = ({ pages, polls, dollars }: Alternative): Conduct => ({
       pages: pages.map((page) => ({ ...page, at: page.at - origin })),
       ecsCalls: polls,

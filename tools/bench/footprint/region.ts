@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { Account } from '../../../sim/ecs/account';
-import { type Engine, startEngine } from '../../../sim/engine';
+import type { Account } from '../../../sim/ecs/account';
+import type { Engine } from '../../../sim/engine';
 import { readStack } from '../../../sim/engine/assembly';
 import type { Resource, Stack } from '../../../sim/engine/stack';
-import { connectModel } from '../../../sim/world';
+import { inWorld } from '../../../sim/world';
 
 interface FunctionProperties {
   readonly Code: { readonly S3Key: string };
@@ -19,11 +19,8 @@ export interface Region {
   functionNamed(name: string): Resource<FunctionProperties>;
 }
 
-export async function withRegion<T>(assembly: string, work: (region: Region) => Promise<T>): Promise<T> {
-  const engine = await startEngine({ assembly, schedules: false });
-  try {
-    const ecs = new Account(engine.surroundings);
-    connectModel(engine, ecs);
+export function withRegion<T>(assembly: string, work: (region: Region) => Promise<T>): Promise<T> {
+  return inWorld({ assembly, schedules: false }, ({ engine, account: ecs }) => {
     const stack = readStack(assembly, engine.surroundings.location);
     const functionNamed: Region['functionNamed'] = (name) => {
       const functions = stack.resources<FunctionProperties>('AWS::Lambda::Function');
@@ -31,10 +28,8 @@ export async function withRegion<T>(assembly: string, work: (region: Region) => 
       if (!found) throw new Error(`The stack has no ${name} function`);
       return found;
     };
-    return await work({ engine, ecs, stack, functionNamed });
-  } finally {
-    await engine.stop();
-  }
+    return work({ engine, ecs, stack, functionNamed });
+  });
 }
 
 /** Healthy services of two tasks, last deployed weeks ago. */

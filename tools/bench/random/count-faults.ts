@@ -7,6 +7,7 @@ import { DEFERRED } from '../../../sim/scenarios/openings';
 import { FAILURE_CAUSES, SHORTAGE_CAUSES } from '../causes';
 import { lasting, neededFor } from './draw';
 import {
+  afterSuccess,
   type Fault,
   failureThreshold,
   SHORTAGE_KINDS,
@@ -57,13 +58,10 @@ const lostTasksFindNoRoom: Fault = (draw) => {
   return {
     summary: `Spot takes ${lost} of ${spec.desired} tasks, which cannot be replaced for lack of ${of}`,
     problem: { kind: 'stall', cause: SHORTAGE_CAUSES[of], onset, deadline: onset + STALL_AFTER },
-    *story(ecs) {
-      const service = ecs.runningService(spec);
-      yield service.deploy({ fates });
-      yield lasting(onset);
+    story: afterSuccess(spec, fates, onset, (service) => {
       service.runShort({ of, room: spec.desired - lost });
       for (const task of service.target.running.slice(0, lost)) task.stop('spot');
-    },
+    }),
   };
 };
 
@@ -80,13 +78,10 @@ const scaleOutCannotStart: Fault = (draw) => {
       deadline: scaledAt + rounds * attempt,
       dueOn: { failures: failureThreshold(spec.desired + added) },
     },
-    *story(ecs) {
-      const service = ecs.runningService(spec);
-      yield service.deploy({ fates });
-      yield lasting(scaledAt);
+    story: afterSuccess(spec, fates, scaledAt, (service) => {
       service.target.fates = { pendingFor: lasting(attempt), failsToStart: kind };
       service.scaleTo(spec.desired + added);
-    },
+    }),
   };
 };
 
@@ -106,13 +101,10 @@ const tasksKeepDying: Fault = (draw) => {
       deadline: onset + (rounds - 1) * (pending + life) + (stop.drains ? DRAIN : 0),
       dueOn: { failures: failureThreshold(spec.desired) },
     },
-    *story(ecs) {
-      const service = ecs.runningService(spec);
-      yield service.deploy({ fates });
-      yield lasting(onset);
+    story: afterSuccess(spec, fates, onset, (service) => {
       service.target.fates = { pendingFor: lasting(pending), dies: { after: lasting(life), of: kind } };
       for (const task of service.target.running.slice(0, dying)) task.stop(kind);
-    },
+    }),
   };
 };
 

@@ -81,13 +81,10 @@ export const lasting = (milliseconds: number): Duration => `${milliseconds}ms`;
 
 export const neededFor = (desired: number, percent: number): number => Math.ceil((desired * percent) / 100);
 
-/** Something that happens to a service `at` milliseconds from T. */
-export interface Happening {
-  readonly at: number;
-  act(service: Service): void;
-}
-
-/** To be called at T. */
-export function schedule(ecs: Account, service: Service, happenings: readonly Happening[]): void {
-  for (const { at, act } of happenings) ecs.context.after(at, () => act(service));
+/** Gives every revision of a service ordinary lines, a routine error, and CPU and memory with a daily shape. */
+export function withLogsAndLoad(ecs: Account, service: Service): Service {
+  ecs.logs(service, { line: (job) => `INFO finished job ${job}`, every: '20s' });
+  ecs.logs(service, { line: (job) => `ERROR TimeoutError: job ${job} took over 30 s`, every: '20m', fromAge: '97s' });
+  ecs.load(service, { dailySwing: 0.2 });
+  return service;
 }

@@ -3,7 +3,7 @@
 import { millis } from '../../../sim/duration';
 import { FAILURE_CAUSES } from '../causes';
 import { lasting, neededFor } from './draw';
-import { type Fault, failureThreshold, QUIET_LOOK, STALL_AFTER, type WeightedFaults } from './fault';
+import { afterSuccess, type Fault, failureThreshold, QUIET_LOOK, STALL_AFTER, type WeightedFaults } from './fault';
 
 /** The newest minutes of a metric are incomplete. */
 const METRIC_DELAY = millis('3m');
@@ -39,13 +39,10 @@ const tasksDieAfterTheSoak: Fault = (draw) => {
       deadline: life + (rounds - 1) * (life + pending),
       dueOn: { failures: failureThreshold(spec.desired) },
     },
-    *story(ecs) {
-      const service = ecs.runningService(spec);
-      yield service.deploy({ fates });
-      yield lasting(life);
+    story: afterSuccess(spec, fates, life, (service) => {
       service.target.fates = { pendingFor: lasting(pending), dies: { after: lasting(life), of: kind } };
       for (const task of service.target.running) task.stop(kind);
-    },
+    }),
   };
 };
 
@@ -56,13 +53,10 @@ const serverExitsCleanly: Fault = (draw) => {
     summary: `All ${spec.desired} tasks of a server keep exiting 0, which the old ones never did`,
     problem: { kind: 'tasks-failing', onset, deadline: onset, dueOn: { failures: failureThreshold(spec.desired) } },
     persistsFor: millis('15m'),
-    *story(ecs) {
-      const service = ecs.runningService(spec);
-      yield service.deploy({ fates });
-      yield lasting(onset);
+    story: afterSuccess(spec, fates, onset, (service) => {
       service.target.fates = { dies: { after: lasting(life), of: 'clean-exit' } };
       for (const task of service.target.running) task.stop('clean-exit');
-    },
+    }),
   };
 };
 
@@ -99,12 +93,9 @@ const sidecarIsDown: Fault = (draw) => {
       onset,
       deadline: onset + QUIET_LOOK + millis('2m'),
     },
-    *story(ecs) {
-      const service = ecs.runningService({ ...spec, sidecars: [{ name: 'proxy', healthCheck: true }] });
-      yield service.deploy({ fates });
-      yield lasting(onset);
+    story: afterSuccess({ ...spec, sidecars: [{ name: 'proxy', healthCheck: true }] }, fates, onset, (service) => {
       for (const task of service.target.running.slice(0, down)) task.containers.applyFates({ proxy: fate });
-    },
+    }),
   };
 };
 

@@ -5,13 +5,9 @@ import type { Account } from '../../../sim/ecs/account';
 import type { Service } from '../../../sim/ecs/service';
 import { DEFERRED, startCrashing } from '../../../sim/scenarios/openings';
 import type { Timeline } from '../timeline';
-import { Draw, lasting } from './draw';
-import { type Fault, failureThreshold, type WeightedFaults } from './fault';
-import { withLogsAndLoad } from './logs-and-load';
+import { Draw, lasting, withLogsAndLoad } from './draw';
+import { type Fault, failureThreshold, PATIENCE, pickFault, type WeightedFaults } from './fault';
 import { HEAVY_FAILURES, TRAFFIC_FAULTS } from './traffic';
-
-/** An alert that is later than this after its deadline has been missed. */
-const PATIENCE = millis('5m');
 
 const newErrorRecurs: Fault = (draw) => {
   const [spec, fates, onset] = [draw.service(), draw.usualFate(), draw.time('0s', '7m')];
@@ -80,7 +76,6 @@ export const TIMED_GROUPS = Object.keys(FAULTS) as TimedGroup[];
 
 export function timedTimeline(group: TimedGroup, seed: number): Timeline & Required<Pick<Timeline, 'problem'>> {
   const draw = new Draw(seed);
-  const faults: WeightedFaults = FAULTS[group];
-  const fault = draw.pick(faults.flatMap(([each, weight]) => Array<Fault>(weight).fill(each)))(draw);
+  const fault = pickFault(draw, FAULTS[group]);
   return { ...fault, name: draw.name, lasts: lasting(fault.problem.deadline + PATIENCE) };
 }

@@ -4,6 +4,7 @@ import { millis } from '../../../sim/duration';
 import type { Timeline } from '../timeline';
 import { type Draw, lasting } from './draw';
 import type { Twin } from './fault';
+import { afterSuccess } from './fault';
 import { TRAFFIC_TWINS } from './traffic';
 
 const slowScaleOut: Twin = (draw) => {
@@ -11,13 +12,10 @@ const slowScaleOut: Twin = (draw) => {
   const desired = spec.desired * draw.between(2, 3);
   return {
     summary: `${spec.desired} tasks scale out to ${desired}, which take ${start / 1000} s to start`,
-    *story(ecs) {
-      const service = ecs.runningService(spec);
-      yield service.deploy({ fates });
-      yield lasting(at);
+    story: afterSuccess(spec, fates, at, (service) => {
       service.target.fates = { pendingFor: lasting(start) };
       service.scaleTo(desired);
-    },
+    }),
   };
 };
 
@@ -43,12 +41,7 @@ const queueDrains: Twin = (draw) => {
   const [spec, fates, at] = [draw.service(8), draw.usualFate(), draw.time('10s', '3m')];
   return {
     summary: `A queue worker scales from ${spec.desired} tasks to none`,
-    *story(ecs) {
-      const service = ecs.runningService(spec);
-      yield service.deploy({ fates });
-      yield lasting(at);
-      service.scaleTo(0);
-    },
+    story: afterSuccess(spec, fates, at, (service) => service.scaleTo(0)),
   };
 };
 

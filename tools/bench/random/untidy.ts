@@ -1,6 +1,7 @@
+import type { Service } from '../../../sim/ecs/service';
 import type { Fate } from '../../../sim/ecs/task';
 import type { Timeline } from '../timeline';
-import { type Draw, type Happening, lasting, neededFor, schedule } from './draw';
+import { type Draw, lasting, neededFor } from './draw';
 
 const HABITS = [
   'autoscaling',
@@ -20,6 +21,12 @@ const SIDECARS = {
     { name: 'migrate', setUp: true },
   ],
 };
+
+/** Something that happens to a service `at` milliseconds from T. */
+interface Happening {
+  readonly at: number;
+  act(service: Service): void;
+}
 
 function scaling(draw: Draw, desired: number): Happening {
   const count = Math.max(1, Math.round((desired * draw.between(60, 200)) / 100));
@@ -78,7 +85,7 @@ export function untidyTimeline(draw: Draw): Timeline {
       for (const task of service.tasks) task.drainsFor = drain;
       const alarms = hasAlarm ? [ecs.alarms.create(`${spec.name}-5xx`)] : undefined;
       yield service.deploy({ early, alarms, fates: (launch) => firstFates[launch] ?? usual });
-      schedule(ecs, service, happenings);
+      for (const { at, act } of happenings) ecs.context.after(at, () => act(service));
     },
     lasts: '2h',
   };

@@ -1,29 +1,24 @@
 /** The benchmark's part that asks whether verdicts, gates and blame are true. */
 
-import { type Answer, runJobs } from '../../batch';
+import { collectJobs } from '../../batch';
+import type { Report } from '../text';
 import { share, table } from '../text';
 import { playPlot } from './play';
 import { randomPlot } from './plot';
 import { CHECKS, type Finding, findingsOf } from './truth';
 
-export async function runJob(seed: number): Promise<Finding[]> {
+type SeededFinding = Finding & { readonly seed: number };
+
+export async function runJob(seed: number): Promise<SeededFinding[]> {
   // The gates' progress.
   console.error = () => {};
   const plot = randomPlot(seed);
-  return findingsOf(plot, await playPlot(plot));
+  return findingsOf(plot, await playPlot(plot)).map((finding) => ({ ...finding, seed }));
 }
 
-export async function verdicts(seeds: readonly number[], workers: number): Promise<{ text: string; isRight: boolean }> {
-  const findings: (Finding & { readonly seed: number })[] = [];
-  const errors: string[] = [];
-  await runJobs(seeds, {
-    file: __filename,
-    workers,
-    report(seed: number, answer: Answer<Finding[]>): void {
-      if ('error' in answer) errors.push(`Could not play seed ${seed}: ${answer.error}`);
-      else findings.push(...answer.result.map((finding) => ({ ...finding, seed })));
-    },
-  });
+export async function verdicts(seeds: readonly number[], workers: number): Promise<Report> {
+  const { results, errors } = await collectJobs<number, SeededFinding[]>(seeds, { file: __filename, workers });
+  const findings = results.flat();
   const rows = Object.entries(CHECKS).map(([name, label]) => {
     const tested = findings.filter(({ check }) => check === name);
     const mistaken = tested.filter(({ wrong }) => wrong);

@@ -1,6 +1,7 @@
 /** What the watchdog says of its deliveries must match what the receivers got. Each gives a sentence for each breach. */
 
 import type { Json } from '../../../sim/engine';
+import type { Incident } from '../../../sim/pagerduty/pagerduty';
 import type { Playback } from '../../../sim/world';
 import { type Heard, heardOn } from './heard';
 
@@ -54,11 +55,11 @@ export function deliveredOnlyIfTaken(playback: Playback): string[] {
   );
 }
 
-export function noCardIsDropped({ teamsFailedRuns }: Playback): string[] {
+function noCardIsDropped({ teamsFailedRuns }: Playback): string[] {
   return teamsFailedRuns.map(({ reason }) => `Teams took a card and did not post it: ${reason}`);
 }
 
-export function everyoneToldHearsTheEnd(playback: Playback): string[] {
+function everyoneToldHearsTheEnd(playback: Playback): string[] {
   return Object.entries(heardOn(playback)).flatMap(([channel, heard]) => {
     const ends = heard.filter(({ resolved }) => resolved);
     const ended = heard.filter(({ alertId, resolved }) => !resolved && ends.some((end) => end.alertId === alertId));
@@ -66,3 +67,60 @@ export function everyoneToldHearsTheEnd(playback: Playback): string[] {
     return missing(ended.map(labelOf), ends.map(labelOf)).map((each) => `${channel} told ${each}, and not of its end`);
   });
 }
+
+function alertIdOf({ triggers: [first] }: Incident): unknown {
+  return (first?.payload.custom_details as Json | undefined)?.alertId;
+}
+
+function alertEntries({ timeline }: Playback): Json[] {
+  return timeline.filter(({ entry }) => entry === 'alert');
+}
+
+/** When the watchdog found the incident's alert to be over. Never, while it stands. */
+function alertEndOf(incident: Incident, playback: Playback): number {
+  const end = alertEntries(playback).find(
+    ({ alertId, state }) => alertId === alertIdOf(incident) && state === 'resolved',
+  );
+  return end ? Date.parse(String(end.at)) : Number.POSITIVE_INFINITY;
+}
+
+/** The fault runs page from `warning` up. */
+function everyAlertPages(playback: Playback): string[] {
+  return alertEntries(playback).flatMap(({ alertId, severity }) => {
+    const isPaged = playback.incidents.some(
+      (incident) => alertIdOf(incident) === alertId && (severity !== 'critical' || incident.urgency === 'high'),
+    );
+    return severity === 'info' || isPaged ? [] : `PagerDuty has no incident for ${alertId} at ${severity}`;
+  });
+}
+
+function noIncidentIsLeftOpen(playback: Playback): string[] {
+  return playback.incidents
+    .filter((incident) => incident.resolvedAt === undefined && Number.isFinite(alertEndOf(incident, playback)))
+    .map((incident) => `${incident.service}'s incident for ${alertIdOf(incident)} is left open`);
+}
+
+/** A warning's incident may end sooner, once an urgent one has taken its place. */
+function noIncidentIsResolvedEarly(playback: Playback): string[] {
+  return playback.incidents.flatMap((incident) => {
+    const { resolvedAt, service, urgency } = incident;
+    if (resolvedAt === undefined || resolvedAt >= alertEndOf(incident, playback)) return [];
+    const takesOver = (other: Incident): boolean =>
+      alertIdOf(other) === alertIdOf(incident) &&
+      other.service === service &&
+      other.urgency === 'high' &&
+      other.openedAt <= resolvedAt;
+    const isReplaced = urgency === 'low' && playback.incidents.some(takesOver);
+    return isReplaced ? [] : `${service}'s incident for ${alertIdOf(incident)} was resolved while the alert stood`;
+  });
+}
+
+export const DELIVERY_INVARIANTS: readonly ((playback: Playback) => string[])[] = [
+  logAndMetricsAgree,
+  deliveredOnlyIfTaken,
+  everyoneToldHearsTheEnd,
+  noCardIsDropped,
+  everyAlertPages,
+  noIncidentIsLeftOpen,
+  noIncidentIsResolvedEarly,
+];

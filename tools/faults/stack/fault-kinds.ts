@@ -10,8 +10,7 @@ import { DEFAULT_CHANNEL } from '../../../sim/world';
 import { deliveryFaults } from './delivery-faults';
 import { inboxFaults } from './inbox-faults';
 import type { FaultKind, Stage } from './stage';
-import { staleTable } from './stale-table';
-import { STORE_FAULTS } from './store-faults';
+import { STORE_FAULTS, staleTable } from './store-faults';
 
 const SOMETIMES = [0.03, 0.1, 0.4];
 const MOSTLY = [0.5, 1, 1];

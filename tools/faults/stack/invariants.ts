@@ -1,14 +1,8 @@
 /** What must be true once the faults have ended. Each invariant gives a sentence for each breach. */
 
 import { millis } from '../../../sim/duration';
-import {
-  deliveredOnlyIfTaken,
-  everyoneToldHearsTheEnd,
-  logAndMetricsAgree,
-  noCardIsDropped,
-} from './delivery-invariants';
+import { DELIVERY_INVARIANTS } from './delivery-invariants';
 import { type Heard, heardOn } from './heard';
-import { everyAlertPages, noIncidentIsLeftOpen, noIncidentIsResolvedEarly } from './incident-invariants';
 import { HANGING_CLUSTER } from './store-faults';
 import { type FaultStory, SETTINGS } from './stories';
 import type { Trial } from './trial';
@@ -159,13 +153,7 @@ const INVARIANTS: readonly Invariant[] = [
   channelsAndTimelineAgree,
   onlyOpenWatchesHaveLoops,
   noAlertIsLeftOnAQueue,
-  logAndMetricsAgree,
-  deliveredOnlyIfTaken,
-  everyoneToldHearsTheEnd,
-  noCardIsDropped,
-  everyAlertPages,
-  noIncidentIsLeftOpen,
-  noIncidentIsResolvedEarly,
+  ...DELIVERY_INVARIANTS,
 ];
 
 export function breaches(trial: Trial): string[] {

@@ -6,8 +6,8 @@ import { PATIENCE } from '../../../lambda/signals/metric/schedule';
 import { TRAFFIC_METRIC } from '../../../lambda/signals/traffic';
 import type { Entrance } from '../../../lambda/signals/traffic/entrances';
 import type { TrafficMinute } from '../../../lambda/signals/traffic/minutes';
+import { sum } from '../../../lambda/signals/traffic/minutes';
 import type { Flags } from '../score';
-import { ranksHigher } from './mann-whitney';
 
 export const WATCHDOG = 'Watchdog';
 export const POINT = 5 * MINUTE;
@@ -87,4 +87,19 @@ export function judgeTraffic(deployment: Deployment): Flags {
     'Fixed alarm': fixedAlarm(deployment),
     'Mann-Whitney alone': mannWhitney(deployment),
   };
+}
+
+/** The normal deviate that 5% of chance results exceed. */
+const ONE_SIDED_5_PERCENT = 1.645;
+
+/** Whether `after` ranks above `before` at p < 0.05, by the normal approximation with corrections for ties and continuity. */
+function ranksHigher(before: readonly number[], after: readonly number[]): boolean {
+  const all = [...before, ...after];
+  const wins = sum(after.flatMap((a) => before.map((b) => (Math.sign(a - b) + 1) / 2)));
+  const ties = sum(
+    [...new Set(all)].map((value) => all.filter((each) => each === value).length).map((n) => n ** 3 - n),
+  );
+  const pairs = before.length * after.length;
+  const variance = (pairs / 12) * (all.length + 1 - ties / (all.length * (all.length - 1)));
+  return variance > 0 && (wins - pairs / 2 - 0.5) / Math.sqrt(variance) > ONE_SIDED_5_PERCENT;
 }
