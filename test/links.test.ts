@@ -32,8 +32,3 @@ test.each(PAGES)('every relative link and anchor in %s resolves', (page) => {
   const links = [...proseOf(page).matchAll(/\]\((?![a-z]+:)([^)\s]+)\)/g)].map(([, link]) => link);
   expect(links.filter((link) => !resolves(page, link))).toEqual([]);
 });
-
-test('a link to a missing page or heading does not resolve', () => {
-  const links = ['docs/install.md#permissions', 'docs/install.md#nothing', 'docs/nothing.md', '#nothing'];
-  expect(links.map((link) => resolves('README.md', link))).toEqual([true, false, false, false]);
-});

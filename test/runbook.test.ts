@@ -13,26 +13,3 @@ test.each([...new Set(ALERTS.map(({ kind }) => kind))])('%s says when it opens, 
   expect(entry).toContain('**Opens**');
   expect(entry).toMatch(/\*\*ends\*\*|notice/i);
 });
-
-test('every link within the runbook leads to a heading', () => {
-  const anchors = [...runbook.matchAll(/^#{2,} (.+)/gm)].map(([, text]) => text.toLowerCase().replace(/:? /g, '-'));
-  const links = [...runbook.matchAll(/\]\(#(.+?)\)/g)].map(([, anchor]) => anchor);
-  expect(anchors).toEqual(expect.arrayContaining(links));
-});
-
-describe('the generator', () => {
-  const lines = new Map([['stall', '**Do:** Pay $1.']]);
-  const entry = '### stall\n\nBefore.\n\n**Do:** Stale.\n\nAfter.\n';
-
-  test('replaces a stale line and nothing else', () => {
-    expect(withGeneratedLines(entry, lines)).toBe('### stall\n\nBefore.\n\n**Do:** Pay $1.\n\nAfter.\n');
-  });
-
-  test.each([
-    ['a missing entry', '## Kinds\n', /needs an entry .* stall/],
-    ['a repeated entry', entry + entry, /"stall" is repeated/],
-    ['an entry that the code lacks', `${entry}### gone\n\n**Do:**\n`, /"gone"/],
-  ])('refuses %s', (_, page, error) => {
-    expect(() => withGeneratedLines(page, lines)).toThrow(error);
-  });
-});

@@ -154,6 +154,14 @@ export async function stage({ now = Date.now(), ...options }: StageOptions = {})
   };
 }
 
+/** A stage that all the file's tests share. It can be used from the first hook on. */
+export function sharedStage(options?: StageOptions): Stage {
+  const shared = {} as Stage;
+  beforeAll(async () => Object.assign(shared, await stage(options)));
+  afterAll(() => shared.stop());
+  return shared;
+}
+
 export interface OrganizationStage extends Commands {
   readonly organization: Organization;
 }

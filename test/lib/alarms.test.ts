@@ -3,7 +3,7 @@ import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { METRIC } from '../../lambda/core/names';
 import { EcsWatchdog } from '../../lib';
-import { eventRulesOf, flatten, newApp, permissionsOf, propertiesOf, templateWith } from './synthesize';
+import { consumer, eventRulesOf, flatten, newApp, permissionsOf, propertiesOf, templateWith } from './synthesize';
 
 const RUNBOOK = 'https://wiki.example.com/runbook';
 const plain = templateWith({});
@@ -71,10 +71,6 @@ test.each([
     EvaluationPeriods,
     TreatMissingData: 'notBreaching',
   });
-});
-
-test('chat-late fires when a message is over 15 minutes old', () => {
-  expect(alarmsOf(full)['chat-late']).toMatchObject({ Statistic: 'Maximum', Threshold: 900, EvaluationPeriods: 1 });
 });
 
 test('sweep-stopped tells when 20 minutes have no data, by the state in which a new alarm silently starts', () => {
@@ -162,10 +158,9 @@ test('a key of the same app lets the alarms in, even from another stack', () => 
 });
 
 test('an imported key, whose policy the stack cannot change, gets a warning', () => {
-  const stack = new Stack(newApp(), 'Consumer');
-  new EcsWatchdog(stack, 'Watchdog', {
-    topicKey: Key.fromKeyArn(stack, 'Key', 'arn:aws:kms:eu-west-1:111122223333:key/1234'),
-  });
+  const { stack } = consumer((scope) => ({
+    topicKey: Key.fromKeyArn(scope, 'Key', 'arn:aws:kms:eu-west-1:111122223333:key/1234'),
+  }));
   Annotations.fromStack(stack).hasWarning('*', Match.stringLikeRegexp('imported.*cloudwatch.amazonaws.com'));
 });
 

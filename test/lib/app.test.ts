@@ -7,7 +7,7 @@ import { PolicyStatement, type Role } from 'aws-cdk-lib/aws-iam';
 import { context as projectContext } from '../../cdk.json';
 import { addStacks } from '../../lib/app';
 import { checkWithNag } from '../../lib/nag';
-import { newApp, newFolder } from './synthesize';
+import { checkedApp, newApp, newFolder } from './synthesize';
 
 const ROOT = join(__dirname, '../..');
 
@@ -99,13 +99,11 @@ test('cdk-nag still refuses a wildcard that has no reason', () => {
 });
 
 test.each([{}, { 'watchdog:regions': 'us-gov-west-1' }])('cdk-nag passes with rollback on, and %j', (context) => {
-  const app = newApp({
+  const { app, stacks } = checkedApp({
     ...context,
     'watchdog:rollback': 'on',
     'watchdog:rollbackRoles': 'checkout-task,web-*,team/api-*,arn:aws:iam::111122223333:role/ecs/*',
   });
-  const stacks = addStacks(app);
-  checkWithNag(app, stacks);
   expect(stacks[0].watchdog.node.tryFindChild('Rollback')).toBeDefined();
   expect(() => app.synth()).not.toThrow();
 });

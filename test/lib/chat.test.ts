@@ -1,10 +1,7 @@
-import { Stack } from 'aws-cdk-lib';
 import { Match, Template } from 'aws-cdk-lib/assertions';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
-import { EcsWatchdog } from '../../lib';
 import { addStacks } from '../../lib/app';
-import { checkWithNag } from '../../lib/nag';
-import { flatten, newApp, permissionsOf, propertiesOf, templateWith } from './synthesize';
+import { checkedApp, flatten, newApp, permissionsOf, prefixed, propertiesOf, templateWith } from './synthesize';
 
 const AMAZON_Q = { slackWorkspaceId: 'T0123ABCDEF', slackChannelId: 'C0123ABCDEF' };
 const CHANNEL = 'AWS::Chatbot::SlackChannelConfiguration';
@@ -16,11 +13,6 @@ const both = templateWith({ slackSecret: 'ops/slack', ...AMAZON_Q });
 function variablesOf(template, role) {
   const { Environment } = propertiesOf(template, 'AWS::Lambda::Function').find(({ Role }) => flatten(Role) === role);
   return Object.fromEntries(Object.entries(Environment.Variables).map(([name, value]) => [name, flatten(value)]));
-}
-
-function appWith(settings) {
-  const app = newApp(Object.fromEntries(Object.entries(settings).map(([name, value]) => [`watchdog:${name}`, value])));
-  return { app, stacks: addStacks(app) };
 }
 
 test('with neither a webhook nor Amazon Q there is nothing for chat', () => {
@@ -97,9 +89,7 @@ test.each([
   ['a secret imported by name', (stack) => Secret.fromSecretNameV2(stack, 'Hook', 'ops/slack'), 'ops/slack', [NAMED]],
   ['a secret of another account', (stack) => Secret.fromSecretPartialArn(stack, 'Hook', ARN), ARN, [`${ARN}-??????`]],
 ])('slackSecret may be %s', (_, secretIn, id, arns) => {
-  const stack = new Stack(newApp(), 'Consumer');
-  new EcsWatchdog(stack, 'Watchdog', { slackSecret: secretIn(stack) });
-  const template = Template.fromStack(stack);
+  const template = templateWith((stack) => ({ slackSecret: secretIn(stack) }));
   expect(variablesOf(template, '<ChatRole>').SLACK_SECRET_ID).toBe(id);
   expect(permissionsOf(template, 'ChatRole').filter((line) => line.startsWith('secretsmanager:'))).toEqual(
     arns.map((arn) => `secretsmanager:GetSecretValue ${arn}`),
@@ -125,7 +115,7 @@ test('Amazon Q hears only its own topic, which demands TLS, and can change nothi
 });
 
 test("the first Region alone configures the channel, for every Region's topic, and is deployed last", () => {
-  const { stacks } = appWith({ ...AMAZON_Q, regions: 'eu-west-1,us-east-1' });
+  const stacks = addStacks(newApp(prefixed({ ...AMAZON_Q, regions: 'eu-west-1,us-east-1' })));
   const [first, second] = stacks.map((stack) => Template.fromStack(stack));
   const { TopicName } = propertiesOf(second, 'AWS::SNS::Topic').find((topic) => topic.TopicName);
   expect(propertiesOf(first, CHANNEL)[0].SnsTopicArns.map(flatten)).toEqual([
@@ -149,7 +139,6 @@ test.each([
   AMAZON_Q,
   { slackSecret: 'ops/slack', ...AMAZON_Q, regions: 'eu-west-1,us-east-1', topicKeyArn: KEYS },
 ])('cdk-nag passes with %j', (settings) => {
-  const { app, stacks } = appWith(settings);
-  checkWithNag(app, stacks);
+  const { app } = checkedApp(prefixed(settings));
   expect(() => app.synth()).not.toThrow();
 });

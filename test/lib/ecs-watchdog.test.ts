@@ -1,11 +1,11 @@
-import { CfnParameter, Duration, Stack } from 'aws-cdk-lib';
+import { CfnParameter, Duration } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { Construct } from 'constructs';
 import { DEFAULT_TIMING } from '../../lambda/core/settings/timing';
 import { DAY, MINUTE } from '../../lambda/core/time';
-import { EcsWatchdog, type EcsWatchdogProps } from '../../lib';
-import { flatten, newApp, permissionsOf, propertiesOf, templateWith } from './synthesize';
+import { EcsWatchdog } from '../../lib';
+import { consumer, flatten, permissionsOf, propertiesOf, templateWith } from './synthesize';
 
 const KEY_ARN = 'arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab';
 
@@ -43,18 +43,15 @@ test('props reach the handlers and the topic', () => {
 });
 
 test('an address may be a parameter of the stack', () => {
-  const stack = new Stack(newApp(), 'Consumer');
-  new EcsWatchdog(stack, 'Watchdog', { email: new CfnParameter(stack, 'Address').valueAsString });
-  Template.fromStack(stack).hasResourceProperties('AWS::SNS::Subscription', { Endpoint: { Ref: 'Address' } });
+  const template = templateWith((stack) => ({ email: new CfnParameter(stack, 'Address').valueAsString }));
+  template.hasResourceProperties('AWS::SNS::Subscription', { Endpoint: { Ref: 'Address' } });
 });
 
 test.each([
   ['imported', (stack) => Key.fromKeyArn(stack, 'Key', KEY_ARN), KEY_ARN],
   ['new', (stack) => new Key(stack, 'Key'), '<Key>'],
 ])('a topic key that is %s encrypts the topic, and Check may use it', (_, createKey, arn) => {
-  const stack = new Stack(newApp(), 'Consumer', { env: { region: 'eu-west-1' } });
-  new EcsWatchdog(stack, 'Watchdog', { topicKey: createKey(stack) });
-  const template = Template.fromStack(stack);
+  const template = templateWith((stack) => ({ topicKey: createKey(stack) }), 'eu-west-1');
   expect(flatten(propertiesOf(template, 'AWS::SNS::Topic')[0].KmsMasterKeyId)).toBe(arn);
   expect(permissionsOf(template, 'CheckRole').filter((line) => line.startsWith('kms:'))).toEqual([
     `kms:Decrypt ${arn}`,
@@ -63,8 +60,7 @@ test.each([
 });
 
 test('it can be placed anywhere in a stack, even twice, and adds no output', () => {
-  const stack = new Stack(newApp(), 'Consumer');
-  new EcsWatchdog(stack, 'Watchdog');
+  const { stack } = consumer();
   new EcsWatchdog(new Construct(stack, 'Platform'), 'Watchdog');
   const template = Template.fromStack(stack);
   template.resourceCountIs('AWS::DynamoDB::Table', 2);
@@ -85,6 +81,5 @@ test.each([
     "in eu-west-1. Expected a key in the stack's Region",
   ],
 ])('a wrong prop stops the synth (%#)', (props, message) => {
-  const stack = new Stack(newApp(), 'Consumer', { env: { region: 'us-east-1' } });
-  expect(() => new EcsWatchdog(stack, 'Watchdog', props(stack) as EcsWatchdogProps)).toThrow(message);
+  expect(() => consumer(props, 'us-east-1')).toThrow(message);
 });

@@ -1,17 +1,24 @@
-import { Duration, Stack } from 'aws-cdk-lib';
+import { Duration, type Stack } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
-import { EcsWatchdog } from '../../lib';
 import { addStacks } from '../../lib/app';
-import { checkWithNag } from '../../lib/nag';
 import { plainTemplate } from '../../lib/plain-template';
 import { settingsFromContext } from '../../lib/settings/from-context';
 import { settingsFromProps } from '../../lib/settings/from-props';
 import { keyIn, securityIn } from './security-settings';
-import { flatten, newApp, permissionsOf, propertiesOf, templateWith } from './synthesize';
+import {
+  checkedApp,
+  consumer,
+  flatten,
+  newApp,
+  permissionsOf,
+  prefixed,
+  propertiesOf,
+  templateWith,
+} from './synthesize';
 
 const EVERY_ROLE = {
   'watchdog:slackWorkspaceId': 'T0123ABCD',
@@ -21,15 +28,8 @@ const EVERY_ROLE = {
   'watchdog:rollbackRoles': 'web-*',
 };
 
-function consumer(props = (_stack: Stack) => ({})) {
-  const stack = new Stack(newApp(), 'Consumer');
-  return { stack, watchdog: new EcsWatchdog(stack, 'Watchdog', props(stack)) };
-}
-
 describe('with all five settings', () => {
-  const app = newApp({ ...EVERY_ROLE, ...securityIn('eu-west-1', 'us-east-1') });
-  const stacks = addStacks(app);
-  checkWithNag(app, stacks);
+  const { stacks } = checkedApp({ ...EVERY_ROLE, ...securityIn('eu-west-1', 'us-east-1') });
   const template = Template.fromStack(stacks[0]);
   const unset = Template.fromStack(addStacks(newApp(EVERY_ROLE))[0]);
 
@@ -102,11 +102,11 @@ test("a key of the same app admits CloudWatch Logs, and an imported key's policy
   expect(services.map(flatten)).toContain('logs.<AWS::Region>.amazonaws.com');
   const warning = Match.stringLikeRegexp("logs' key is imported");
   Annotations.fromStack(stack).hasNoWarning('*', warning);
-  Annotations.fromStack(consumer(() => ({ logKeyArn: keyIn('us-east-1', 'logs') })).stack).hasWarning('*', warning);
+  Annotations.fromStack(consumer({ logKeyArn: keyIn('us-east-1', 'logs') }).stack).hasWarning('*', warning);
 });
 
 test.each(['grantQuery', 'grantMute'])("%s covers the table's key", (grant) => {
-  const { stack, watchdog } = consumer(() => ({ tableKeyArn: keyIn('us-east-1', 'table') }));
+  const { stack, watchdog } = consumer({ tableKeyArn: keyIn('us-east-1', 'table') });
   watchdog[grant](new Role(stack, 'Reader', { assumedBy: new AccountRootPrincipal() }));
   expect(permissionsOf(Template.fromStack(stack), 'Reader')).toContain(`kms:Decrypt ${keyIn('us-east-1', 'table')}`);
 });
@@ -153,9 +153,8 @@ describe('the warning that there is no receiver', () => {
     [{ email: 'ops@example.com' }, 0],
     [{ pagerDutySecret: 'pager' }, 0],
   ])('with %j is given %i times', (props, count) => {
-    expect(warnings(consumer(() => props).stack)).toHaveLength(count);
-    const context = Object.fromEntries(Object.entries(props).map(([name, value]) => [`watchdog:${name}`, value]));
-    expect(plainTemplate(context, 'zips').warnings).toHaveLength(count);
+    expect(warnings(consumer(props).stack)).toHaveLength(count);
+    expect(plainTemplate(prefixed(props), 'zips').warnings).toHaveLength(count);
   });
 
   test('is not given where the app subscribes to the topic', () => {

@@ -4,6 +4,8 @@ import { App, Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { context as projectContext } from '../../cdk.json';
 import { EcsWatchdog, type EcsWatchdogProps } from '../../lib';
+import { addStacks } from '../../lib/app';
+import { checkWithNag } from '../../lib/nag';
 import { scratchFolder } from '../scratch';
 
 const scratch = scratchFolder();
@@ -12,10 +14,24 @@ export const newFolder = () => mkdtempSync(join(scratch, 'out-'));
 
 export const newApp = (context = {}) => new App({ outdir: newFolder(), context: { ...projectContext, ...context } });
 
-export function templateWith(props: EcsWatchdogProps) {
-  const stack = new Stack(newApp(), 'Consumer');
-  new EcsWatchdog(stack, 'Watchdog', props);
-  return Template.fromStack(stack);
+/** The construct in a user's stack. `props` may be a function that adds other constructs to that stack. */
+export function consumer(props: EcsWatchdogProps | ((stack: Stack) => EcsWatchdogProps) = {}, region?: string) {
+  const stack = new Stack(newApp(), 'Consumer', { env: { region } });
+  return { stack, watchdog: new EcsWatchdog(stack, 'Watchdog', typeof props === 'function' ? props(stack) : props) };
+}
+
+export const templateWith = (...given: Parameters<typeof consumer>) => Template.fromStack(consumer(...given).stack);
+
+/** Props as CDK context. */
+export const prefixed = (props: object) =>
+  Object.fromEntries(Object.entries(props).map(([name, value]) => [`watchdog:${name}`, value]));
+
+/** The app of `cdk deploy`, with cdk-nag's checks. */
+export function checkedApp(context = {}) {
+  const app = newApp(context);
+  const stacks = addStacks(app);
+  checkWithNag(app, stacks);
+  return { app, stacks };
 }
 
 export const propertiesOf = (template: Template, type: string) =>

@@ -3,7 +3,7 @@ import { PLANTED_SECRET } from '../../sim/ecs/task';
 import { scenarioNamed } from '../../sim/scenarios';
 import { discrepancies } from '../../sim/scenarios/discrepancies';
 import { play } from '../../sim/world';
-import { putItem } from './table';
+import { putItem } from './helpers';
 
 test("a task event's overrides reach no log, item, queue or alert, even if the event is malformed", async () => {
   const crashes = scenarioNamed('crashes-wake-the-loop');

@@ -1,8 +1,8 @@
 /** Pastes the `rollback` command of an alert that the stack sent, and checks what the model then runs. */
 
-import { millis } from '../../sim/duration';
 import { scenarioNamed } from '../../sim/scenarios';
 import { type Stage, stage } from '../cli/stage';
+import { runFor } from './helpers';
 
 const FLAGS = ['--yes', '--until', 'full', '--interval', '1s'];
 
@@ -18,7 +18,7 @@ async function pasteFromAlert() {
   expect(printed).toHaveLength(1);
   const command = local.startInProcess([...printed[0].split(' '), ...FLAGS]);
   await command.says(/Deploying /);
-  await engine.runUntil(engine.surroundings.scheduler.now() + millis('15m'));
+  await runFor(engine, '15m');
   return command.result;
 }
 

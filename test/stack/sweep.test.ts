@@ -5,6 +5,7 @@ import { type Engine, startEngine, synthesize } from '../../sim/engine';
 import { logsDaemon } from '../../sim/scenarios/fleets';
 import { connectModel } from '../../sim/world';
 import { stall } from '../channels/stage';
+import { refuse, runFor, watchesIn } from './helpers';
 
 let engine: Engine;
 afterEach(() => engine.stop());
@@ -18,10 +19,10 @@ async function eventlessAccount(settings = {}) {
   return ecs;
 }
 
-const pass = (duration) => engine.runUntil(engine.surroundings.scheduler.now() + millis(duration));
+const pass = (duration) => runFor(engine, duration);
 const statuses = () => engine.executions.map(({ status }) => status);
 const alerts = () => engine.published.map(({ attributes: { kind, state } }) => `${kind} ${state}`);
-const watches = async () => (await engine.scanTable()).filter(({ type }) => type === 'watch');
+const watches = () => watchesIn(engine);
 const watched = async () => (await watches()).map(({ cluster, subject }) => `${cluster}/${subject}`).sort();
 const sweeps = () => engine.invocations.filter((invocation) => /Sweep/.test(invocation.function));
 
@@ -42,12 +43,8 @@ describe('a loop that has ended with its watch open', () => {
     const web = stall(await eventlessAccount(), 'web').service;
     await pass('12m');
     const [first] = engine.executions;
-    engine.intercept({
-      before: ({ operation, input }) =>
-        operation === 'Invoke' && input.Payload.includes(first.arn)
-          ? { error: new AwsError('ServiceException', 'Internal error', 500) }
-          : undefined,
-    });
+    const isOfFirst = ({ operation, input }) => operation === 'Invoke' && input.Payload.includes(first.arn);
+    refuse(engine, isOfFirst, 'ServiceException', 'Internal error', 500);
     await pass('1m');
     web.endShortage();
     await pass('1h');
@@ -91,12 +88,7 @@ describe('with the longest sweepEvery', () => {
     ecs.newService({ name: 'new', desired: 2 }).deploy();
     stall(ecs, 'stalled');
     logs.update();
-    const recover = engine.intercept({
-      before: ({ operation }) =>
-        operation === 'ListServices' || operation === 'ListDaemons'
-          ? { error: new AwsError('AccessDeniedException', 'Denied') }
-          : undefined,
-    });
+    const recover = refuse(engine, ({ operation }) => operation === 'ListServices' || operation === 'ListDaemons');
     await pass(`${failedRuns * 60 + 50}m`);
     expect(await watched()).toEqual([]);
     recover();

@@ -1,8 +1,8 @@
-import { AwsError } from '../../sim/contracts';
 import { millis } from '../../sim/duration';
 import { ordinarySuccess } from '../../sim/scenarios/openings';
 import { losesEveryTask } from '../../sim/scenarios/outages';
 import { play } from '../../sim/world';
+import { refuse } from './helpers';
 
 test('a service that loses its tasks while DynamoDB is down for 95 minutes gets a critical alert then, and does not converge', async () => {
   let isDown = false;
@@ -20,10 +20,7 @@ test('a service that loses its tasks while DynamoDB is down for 95 minutes gets 
     },
     {
       prepare: (_account, engine) =>
-        engine.intercept({
-          before: ({ service }) =>
-            isDown && service === 'dynamodb' ? { error: new AwsError('InternalServerError', 'Down', 500) } : undefined,
-        }),
+        refuse(engine, ({ service }) => isDown && service === 'dynamodb', 'InternalServerError', 'Down', 500),
     },
   );
 

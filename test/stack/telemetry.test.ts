@@ -1,12 +1,12 @@
 import BUS_POLICY from '../../docs/examples/bus-policy.json';
 import { METRIC } from '../../lambda/core/names';
-import { AwsError } from '../../sim/contracts';
+import { DEFAULT_LOCATION } from '../../sim/defaults';
 import { synthesize } from '../../sim/engine';
 import { readStack } from '../../sim/engine/assembly';
 import { bodyText } from '../../sim/engine/item-body';
 import { EVERY_CHANNEL, perform, stall } from '../channels/stage';
+import { refuse } from './helpers';
 
-const LOCATION = { partition: 'aws', account: '111122223333', region: 'us-east-1' };
 const BUS = 'arn:aws:events:eu-west-1:999988887777:event-bus/deployments';
 const settings = { ...EVERY_CHANNEL, 'watchdog:eventBusArn': BUS };
 
@@ -45,10 +45,7 @@ beforeAll(async () => {
         engine.resumeSchedules();
         slack.revoke('deployments');
         engine.intercept({ before: spoilFirstWrites() });
-        engine.intercept({
-          before: ({ operation }) =>
-            operation === 'ListServices' ? { error: new AwsError('AccessDeniedException', 'Denied') } : undefined,
-        });
+        refuse(engine, ({ operation }) => operation === 'ListServices');
       },
     },
   );
@@ -72,7 +69,7 @@ test('every metric is written, with the name of the stack as its only dimension'
 });
 
 test('each alarm on a metric of the handlers reads one that they write', async () => {
-  const alarms = readStack(await synthesize(settings), LOCATION).attachments('AWS::CloudWatch::Alarm');
+  const alarms = readStack(await synthesize(settings), DEFAULT_LOCATION).attachments('AWS::CloudWatch::Alarm');
   const own = alarms.filter(({ Namespace }) => Namespace && !Namespace.startsWith('AWS/'));
   expect(own).toHaveLength(6);
   for (const { Namespace, MetricName, Dimensions } of own)

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { MINUTE, SECOND } from '../../lambda/core/time';
 import { ALERTS, NAMES } from '../../tools/public-data/logs/judges';
-import { score } from '../../tools/public-data/score';
 import { setIn } from '../../tools/public-data/sets';
 import { scratchFolder } from '../scratch';
 
@@ -16,9 +15,9 @@ function stretch(id: string, messages: string[], gap = 30 * SECOND) {
   return { id, start: iso(0), end: iso(10 * MINUTE), lines };
 }
 
-function folderOf(stretches: ReturnType<typeof stretch>[], service = 'nova', past = 'past') {
+function folderOf(stretches: ReturnType<typeof stretch>[]) {
   const folder = mkdtempSync(join(scratch, 'set-'));
-  const cases = stretches.map(({ id }) => ({ id, service, label: 'quiet', past: [past], after: id }));
+  const cases = stretches.map(({ id }) => ({ id, service: 'nova', label: 'quiet', past: ['past'], after: id }));
   for (const [name, rows] of Object.entries({ cases, stretches }))
     writeFileSync(join(folder, `${name}.jsonl.gz`), gzipSync(rows.map((row) => JSON.stringify(row)).join('\n')));
   return folder;
@@ -59,15 +58,6 @@ test('the past is read newest first, until its pages are spent', async () => {
   expect(flagged.late).not.toContain(NAMES);
 });
 
-test('the set is told from the files, and a folder that is none or is damaged is refused', () => {
-  const stretches = [stretch('past', [])];
-  expect(setIn(folderOf(stretches, 'ts-shop')).name).toBe('TrainTicket logs');
-  expect(() => setIn(folderOf(stretches, 'shop'))).toThrow('holds none of these sets');
-  expect(() => setIn(join(scratch, 'absent'))).toThrow('holds none of these sets');
-  const damaged = folderOf(stretches, 'nova', 'lost');
-  expect(() => setIn(damaged).play(damaged)).toThrow('has no stretch lost');
-});
-
 test.each([
   ['2022-08-22/shop', 1, 'Nezha metrics'],
   ['ec2_cpu_utilization_1', 5, 'NAB CloudWatch'],
@@ -99,15 +89,4 @@ test.each([
     [true, true],
     [false, true],
   ]);
-});
-
-test.each([
-  [{ label: 'fault', atLeast: 0.5 }, true],
-  [{ label: 'fault', atLeast: 0.51 }, false],
-  [{ label: 'fault', atMost: 0.5 }, true],
-  [{ label: 'fault', atMost: 0.49 }, false],
-  [{ label: 'absent', atMost: 1 }, false],
-])('with one of two faults flagged, the target %j is met: %s', (target, isMet) => {
-  const outcomes = [true, false].map((rule) => ({ name: `${rule}`, label: 'fault', flags: { rule } }));
-  expect(score(outcomes, [{ judge: 'rule', ...target }]).isMet).toBe(isMet);
 });

@@ -25,6 +25,14 @@ test.each([
   ['(service a) operations are being throttled. Will try again later.', 'throttling'],
   ['(service a) (instance i-1) is unhealthy in (elb web) due to (reason Instance has failed).', 'health-check'],
   ['(service a) has reached a steady state.', undefined],
+  ['(service a) no container instance met its requirements. One encountered error "AGENT".', 'agent-disconnected'],
+  ['(service a) failed to register targets in (target-group tg) with (error gone)', 'task-start'],
+  ['(service a) deployment failed: hook execution failure(s) detected.', 'hook'],
+  ['(service a) (taskSet ecs-svc/1) is not healthy in (target-group tg)', 'health-check'],
+  ['(service a) (port 80) is unhealthy in (target-group tg) due to (reason Internal error)', 'health-check'],
+  ['(service a) failed to launch a task with (error EssentialContainerExited).', 'crash'],
+  ['(service a) registered 1 targets in (target-group tg)', undefined],
+  ['(service AccessDeniedReporter) has reached a steady state.', undefined],
 ])('the event "%s" means %s', (message, cause) => {
   expect(causeOfEvent(message)).toBe(cause);
 });
@@ -158,19 +166,6 @@ test.each([
 ])('"%s" means %s, as a stop reason with no code and in an event', (reason, cause) => {
   expect(faultOf({ reason, containers: [] })).toBe(cause);
   expect(causeOfEvent(`(service a) was unable to place a task. Reason: ${reason}`)).toBe(cause);
-});
-
-test.each([
-  ['(service a) no container instance met its requirements. One encountered error "AGENT".', 'agent-disconnected'],
-  ['(service a) failed to register targets in (target-group tg) with (error gone)', 'task-start'],
-  ['(service a) deployment failed: hook execution failure(s) detected.', 'hook'],
-  ['(service a) (taskSet ecs-svc/1) is not healthy in (target-group tg)', 'health-check'],
-  ['(service a) (port 80) is unhealthy in (target-group tg) due to (reason Internal error)', 'health-check'],
-  ['(service a) failed to launch a task with (error EssentialContainerExited).', 'crash'],
-  ['(service a) registered 1 targets in (target-group tg)', undefined],
-  ['(service AccessDeniedReporter) has reached a steady state.', undefined],
-])('the event "%s" is read as %s', (message, cause) => {
-  expect(causeOfEvent(message)).toBe(cause);
 });
 
 test.each([

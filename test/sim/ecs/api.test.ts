@@ -1,14 +1,9 @@
 import { AwsError } from '../../../sim/contracts';
-import { modelAlone } from './model-alone';
+import { modelAlone, withWeb } from './model-alone';
 
 const cluster = 'prod';
 const names = (count) => Array.from({ length: count }, (_, index) => `name-${index}`);
 const awsError = (code) => expect.objectContaining({ code });
-
-function withWeb() {
-  const model = modelAlone();
-  return { ...model, web: model.account.runningService({ name: 'web', desired: 2, tags: { team: 'shop' } }) };
-}
 
 test.each([
   ['DescribeServices', { cluster, services: names(11) }, 'InvalidParameterException'],
@@ -35,7 +30,7 @@ test.each([
 });
 
 test('a missing service is a failure in a good reply, and tags come only when asked for', () => {
-  const { call, service } = withWeb();
+  const { call, service } = withWeb({ tags: { team: 'shop' } });
   expect(call('DescribeServices', { cluster, services: ['web', 'absent'], include: ['TAGS'] })).toMatchObject({
     services: [{ tags: [{ key: 'team', value: 'shop' }] }],
     failures: [{ arn: expect.stringMatching(/service\/prod\/absent$/), reason: 'MISSING' }],

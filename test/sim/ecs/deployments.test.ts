@@ -2,7 +2,7 @@ import { millis } from '../../../sim/duration';
 import { SCENARIOS } from '../../../sim/scenarios';
 import { afterTheFirst, DEFERRED, early, startPending } from '../../../sim/scenarios/openings';
 import { Telling } from '../../../sim/story';
-import { modelAlone } from './model-alone';
+import { modelAlone, withWeb } from './model-alone';
 
 test.each([
   [2, 50, 1],
@@ -10,8 +10,7 @@ test.each([
   [10, 80, 8],
   [100, 90, 90],
 ])('%i tasks at %i%% succeed with %i healthy, and no fewer', (desired, percent, needed) => {
-  const { account, pass } = modelAlone();
-  const web = account.runningService({ name: 'web', desired });
+  const { pass, web } = withWeb({ desired });
   const deployment = web.deploy({ early: early(percent), fates: afterTheFirst(needed - 1) });
   pass('10m');
   expect(deployment.status).toBe('IN_PROGRESS');
@@ -21,8 +20,7 @@ test.each([
 });
 
 test('the record freezes at success while the service stays live', () => {
-  const { account, pass, record, service } = modelAlone();
-  const web = account.runningService({ name: 'web', desired: 10 });
+  const { pass, record, service, web } = withWeb({ desired: 10 });
   const deployment = web.deploy({ early: early(80), fates: afterTheFirst(8) });
   pass('5m');
   startPending(web);
@@ -35,8 +33,7 @@ test('the record freezes at success while the service stays live', () => {
 });
 
 test('a stopping task leaves the counts at once, and the API an hour after it stops', () => {
-  const { account, pass, service, taskArns, call } = modelAlone();
-  const web = account.runningService({ name: 'web', desired: 1 });
+  const { call, pass, service, taskArns, web } = withWeb({ desired: 1 });
   web.tasks[0].drainsFor = '2h';
   web.deploy();
   pass('1h');
@@ -57,8 +54,7 @@ test.each([
 ])(
   'with cleanup counted from %s, a release %s after the start leaves %i running',
   (cleanupCountedFrom, wait, running) => {
-    const { account, pass, service } = modelAlone({ cleanupCountedFrom });
-    const web = account.runningService({ name: 'web', desired: 1 });
+    const { pass, service, web } = withWeb({ desired: 1 }, { cleanupCountedFrom });
     const [worker] = web.tasks;
     worker.protect('forever');
     web.deploy({ early: DEFERRED });
@@ -74,8 +70,7 @@ test.each([
   ['deployments', 2, 1],
   ['currentServiceRevisions', 1, 2],
 ])('a deferred source can be shown in %s', (sourceShownIn, deployments, revisions) => {
-  const { account, pass, service } = modelAlone({ sourceShownIn });
-  const web = account.runningService({ name: 'web', desired: 1 });
+  const { pass, service, web } = withWeb({ desired: 1 }, { sourceShownIn });
   web.tasks[0].protect('1h');
   web.deploy({ early: DEFERRED });
   pass('5m');
@@ -86,8 +81,7 @@ test.each([
   ['success', 1],
   ['steady-state', 0],
 ])('the completed event can fire at %s', (completedEventAt, whileShort) => {
-  const { account, pass, completions } = modelAlone({ completedEventAt });
-  const web = account.runningService({ name: 'web', desired: 10 });
+  const { completions, pass, web } = withWeb({ desired: 10 }, { completedEventAt });
   web.deploy({ early: early(80), fates: afterTheFirst(8) });
   pass('5m');
   expect(completions()).toHaveLength(whileShort);
@@ -100,8 +94,7 @@ test.each([
   ['reused', 'finishedAt', true],
   ['new', 'stoppedAt', false],
 ])('a rollback can complete a %s id and carry %s', (rollbackId, rollbackEndTime, same) => {
-  const { account, pass, completions, record } = modelAlone({ rollbackId, rollbackEndTime });
-  const web = account.runningService({ name: 'web', desired: 4 });
+  const { completions, pass, record, web } = withWeb({ desired: 4 }, { rollbackId, rollbackEndTime });
   const { deploymentId } = web.target;
   const deployment = web.deploy({ fates: { failsToStart: 'image-pull' } });
   pass('10m');
@@ -116,8 +109,7 @@ test.each([
 ])(
   'with completesPromptly %s, a DEFERRED success shows %j until the old task has stopped',
   (completesPromptly, shown) => {
-    const { account, pass, record, service, completions } = modelAlone();
-    const web = account.runningService({ name: 'web', desired: 2 });
+    const { completions, pass, record, service, web } = withWeb({ desired: 2 });
     const [old] = web.tasks;
     old.protect('1h');
     const deployment = web.deploy({ early: DEFERRED, completesPromptly });

@@ -1,8 +1,7 @@
-import { modelAlone } from './model-alone';
+import { withWeb } from './model-alone';
 
 function logging(spec = {}) {
-  const model = modelAlone();
-  const web = model.account.runningService({ name: 'web', desired: 2, ...spec });
+  const model = withWeb(spec);
   const now = () => model.world.scheduler.now();
   const start = now();
   const call = (input = {}) =>
@@ -22,7 +21,7 @@ function logging(spec = {}) {
       return error.code;
     }
   };
-  return { ...model, web, start, filter: call, read, readAll, refusal, group: model.account.logGroup('/ecs/web') };
+  return { ...model, start, filter: call, read, readAll, refusal, group: model.account.logGroup('/ecs/web') };
 }
 
 test('a trace is an event for each line, which can be read 5 seconds later', () => {

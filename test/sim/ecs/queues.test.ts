@@ -1,4 +1,3 @@
-import { millis } from '../../../sim/duration';
 import { modelAlone } from './model-alone';
 
 const [DELETED, RECEIVED] = ['NumberOfMessagesDeleted', 'NumberOfMessagesReceived'];
@@ -8,15 +7,7 @@ function worker(spec = {}) {
   const model = modelAlone();
   const consumer = model.account.runningService({ name: 'worker', desired: 4 });
   const queue = model.account.queue('jobs', { consumer, ...spec });
-  const read = (MetricName, span, Value = 'jobs') => {
-    const now = model.account.context.now();
-    const Metric = { Namespace: 'AWS/SQS', MetricName, Dimensions: [{ Name: 'QueueName', Value }] };
-    return model.cloudwatch.handle('GetMetricData', {
-      MetricDataQueries: [{ Id: 'q', MetricStat: { Metric, Period: 60, Stat: 'Sum' } }],
-      StartTime: new Date(now - millis(span)),
-      EndTime: new Date(now),
-    }).MetricDataResults[0].Values;
-  };
+  const read = (name, span, QueueName = 'jobs') => model.metric('AWS/SQS', name, { QueueName }, span);
   const attributes = (QueueUrl) =>
     model.sqs.handle('GetQueueAttributes', { QueueUrl, AttributeNames: ['All'] }).Attributes;
   return { ...model, consumer, queue, read, attributes };

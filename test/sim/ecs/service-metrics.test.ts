@@ -1,26 +1,13 @@
-import { millis } from '../../../sim/duration';
-import { modelAlone } from './model-alone';
+import { withWeb } from './model-alone';
 
 const WEB = { ClusterName: 'prod', ServiceName: 'web' };
 const STEADY = { perMinute: 1000, jitter: 0, errors: 0, clientErrors: 0 };
 
 function running(spec = {}) {
-  const model = modelAlone();
-  const web = model.account.runningService({ name: 'web', desired: 4, ...spec });
+  const model = withWeb({ desired: 4, ...spec });
   /** The minute that began 4 minutes ago. */
-  const read = (MetricName, dimensions, Stat = 'Sum') => {
-    const from = model.account.context.now() - millis('4m');
-    const Dimensions = Object.entries(dimensions).map(([Name, Value]) => ({ Name, Value }));
-    const Metric = { Namespace: 'AWS/ECS', MetricName, Dimensions };
-    return model.cloudwatch
-      .handle('GetMetricData', {
-        MetricDataQueries: [{ Id: 'q', MetricStat: { Metric, Period: 60, Stat } }],
-        StartTime: new Date(from),
-        EndTime: new Date(from + millis('1m')),
-      })
-      .MetricDataResults[0].Values.at(-1);
-  };
-  return { ...model, web, read };
+  const read = (name, dimensions, statistic?) => model.metric('AWS/ECS', name, dimensions, '4m', statistic).at(-1);
+  return { ...model, read };
 }
 
 const offers = (appProtocol) => ({ serviceConnect: [{ portName: 'api', appProtocol }] });

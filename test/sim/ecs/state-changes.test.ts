@@ -1,15 +1,14 @@
 import { PLANTED_SECRET } from '../../../sim/ecs/task';
-import { modelAlone } from './model-alone';
+import { withWeb } from './model-alone';
 
 const ISO_TIME = expect.stringMatching(/^2026-01-05T\d\d:\d\d:\d\d\.\d{3}Z$/);
 
 function start() {
-  const model = modelAlone();
-  const web = model.account.runningService({ name: 'web', desired: 1 });
+  const model = withWeb({ desired: 1 });
   const details = (type) =>
     model.world.events.filter((event) => event['detail-type'] === type).map(({ detail }) => detail);
   const stops = () => details('ECS Task State Change').filter(({ desiredStatus }) => desiredStatus === 'STOPPED');
-  return { ...model, web, stops, alarmChanges: () => details('CloudWatch Alarm State Change') };
+  return { ...model, stops, alarmChanges: () => details('CloudWatch Alarm State Change') };
 }
 
 test.each([

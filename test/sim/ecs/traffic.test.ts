@@ -1,21 +1,12 @@
-import { millis } from '../../../sim/duration';
 import { modelAlone } from './model-alone';
 
 function balancer(spec = {}) {
   const model = modelAlone();
   const group = model.account.targetGroup({ name: 'web' });
   const traffic = model.account.traffic(group, { perMinute: 1000, jitter: 0, errors: 0, ...spec });
-  const byBalancer = [{ Name: 'LoadBalancer', Value: group.balancer }];
-  const byGroup = [...byBalancer, { Name: 'TargetGroup', Value: group.arn.split(':').at(-1) }];
-  const read = (MetricName, span, { Dimensions = byGroup, Stat = 'Sum' } = {}) => {
-    const now = model.account.context.now();
-    const Metric = { Namespace: 'AWS/ApplicationELB', MetricName, Dimensions };
-    return model.cloudwatch.handle('GetMetricData', {
-      MetricDataQueries: [{ Id: 'q', MetricStat: { Metric, Period: 60, Stat } }],
-      StartTime: new Date(now - millis(span)),
-      EndTime: new Date(now),
-    }).MetricDataResults[0].Values;
-  };
+  const byBalancer = { LoadBalancer: group.balancer };
+  const byGroup = { ...byBalancer, TargetGroup: group.arn.split(':').at(-1) };
+  const read = (name, span, dimensions = byGroup) => model.metric('AWS/ApplicationELB', name, dimensions, span);
   return { ...model, group, traffic, byBalancer, read };
 }
 
@@ -35,7 +26,7 @@ test('a minute with no errors has no point, and minutes are kept for 15 days', (
 test('a hang is the balancer’s 5xx, which no group has', () => {
   const { read, traffic, byBalancer } = balancer({ clientErrors: 0 });
   traffic.change({ hangs: 0.3 }, { ago: '4m', for: '1m' });
-  expect(read('HTTPCode_ELB_5XX_Count', '5m', { Dimensions: byBalancer })).toEqual([300]);
+  expect(read('HTTPCode_ELB_5XX_Count', '5m', byBalancer)).toEqual([300]);
   expect(read('HTTPCode_ELB_5XX_Count', '5m')).toEqual([]);
   expect(read('HTTPCode_Target_2XX_Count', '5m')).toEqual([500, 1000, 700, 1000]);
 });

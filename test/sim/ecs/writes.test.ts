@@ -1,15 +1,14 @@
 import { DEFAULT_LOCATION } from '../../../sim/defaults';
 import { Iam } from '../../../sim/engine/iam';
-import { modelAlone } from './model-alone';
+import { withWeb } from './model-alone';
 
 const going = (taskDefinition) => ({ cluster: 'prod', service: 'web', taskDefinition });
 
 function afterDeployment(spec = {}, deployment = {}) {
-  const model = modelAlone();
-  const web = model.account.runningService({ name: 'web', desired: 2, ...spec });
-  web.deploy(deployment);
+  const model = withWeb(spec);
+  model.web.deploy(deployment);
   model.pass('2m');
-  return { ...model, web };
+  return model;
 }
 
 test('an inactive task definition can be described, but neither deployed nor registered as it is', () => {

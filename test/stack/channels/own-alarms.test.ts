@@ -1,14 +1,13 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import POLICY from '../../../docs/examples/bus-policy.json';
 import { AwsError } from '../../../sim/contracts';
-import { millis } from '../../../sim/duration';
 import { type Engine, startEngine, synthesize } from '../../../sim/engine';
 import { markupIn, paragraphsOf } from '../../../sim/teams/card';
 import { surround } from '../../../sim/world';
 import { EVERY_CHANNEL, RUNBOOK, SECRET } from '../../channels/stage';
+import { runFor } from '../helpers';
 
 const BUS = 'arn:aws:events:eu-west-1:999988887777:event-bus/deployments';
-const POLICY = JSON.parse(readFileSync(join(__dirname, '../../../docs/examples/bus-policy.json'), 'utf8'));
+
 const EVERYWHERE = {
   ...EVERY_CHANNEL,
   'watchdog:pagerDutySecret': 'pager',
@@ -24,7 +23,7 @@ async function deploy(settings = EVERYWHERE) {
   engine = await startEngine({ assembly: await synthesize(settings), schedules: false });
   const outside = surround(engine, { settings });
   const central = engine.addBus(BUS, POLICY);
-  const pass = (time) => engine.runUntil(engine.surroundings.scheduler.now() + millis(time));
+  const pass = (time) => runFor(engine, time);
   const set = (alarm, value, reason) => {
     const { name } = engine.alarms.find(({ description }) => description.includes(`"alarm: ${alarm}"`));
     engine.setAlarmState(name, value, reason);

@@ -1,12 +1,8 @@
-import { AwsError } from '../../../sim/contracts';
-import { type Stage, stage } from '../../cli/stage';
+import { sharedStage } from '../../cli/stage';
+import { refuse } from '../helpers';
 
 const SECRET = 'slack-webhook';
-let local: Stage;
-beforeAll(async () => {
-  local = await stage({ settings: { 'watchdog:slackSecret': SECRET, 'watchdog:pagerDutySecret': 'pager' } });
-});
-afterAll(() => local.stop());
+const local = sharedStage({ settings: { 'watchdog:slackSecret': SECRET, 'watchdog:pagerDutySecret': 'pager' } });
 
 const doctor = async () => JSON.parse((await local.run(['doctor', '--regions', 'us-east-1', '--json'])).stdout);
 const mistakes = ({ findings }) => findings.filter(({ id }) => id === 'secret-mistake');
@@ -53,12 +49,10 @@ test("a test pages the team's own key, and leaves no incident open", async () =>
 });
 
 test('doctor leaves a note where it may not read the table', async () => {
-  const remove = local.engine.intercept({
-    before: ({ operation, input }) =>
-      operation === 'GetItem' && JSON.stringify(input).includes('secret#')
-        ? { error: new AwsError('AccessDeniedException', 'Not allowed') }
-        : undefined,
-  });
+  const remove = refuse(
+    local.engine,
+    ({ operation, input }) => operation === 'GetItem' && JSON.stringify(input).includes('secret#'),
+  );
   expect(await doctor().finally(remove)).toMatchObject({
     unchecked: [],
     notes: expect.arrayContaining([expect.stringContaining('needs dynamodb:GetItem')]),

@@ -2,9 +2,9 @@ import type { Answer } from '../../../cli/doctor/answer';
 import { AwsError } from '../../../sim/contracts';
 import type { Call, Reply } from '../../../sim/engine';
 import { doctorOn, IN_ECS, listed, PAST, refusal } from '../../cli/doctor-stage';
-import { type Stage, stage } from '../../cli/stage';
+import { sharedStage } from '../../cli/stage';
 
-let local: Stage;
+const local = sharedStage({ pasts: [PAST] });
 let answerInstead: (call: Call) => Reply | undefined;
 
 const refuse = (test: (call: Call) => boolean) => {
@@ -26,8 +26,7 @@ function answerAccount({ service, input }: Call): Reply | undefined {
 
 const doctor = (...args: string[]) => doctorOn(local, ...args);
 
-beforeAll(async () => {
-  local = await stage({ pasts: [PAST] });
+beforeAll(() => {
   local.engine.intercept({
     before: (call) => (call.caller === 'outside' ? (answerInstead(call) ?? answerAccount(call)) : undefined),
   });
@@ -37,7 +36,6 @@ beforeAll(async () => {
 beforeEach(() => {
   answerInstead = () => undefined;
 });
-afterAll(() => local.stop());
 
 test('finds what will bite, worst first, and nothing on sound services', async () => {
   const answer = await doctor();

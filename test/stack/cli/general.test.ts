@@ -3,16 +3,12 @@ import { writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
-import { AwsError } from '../../../sim/contracts';
-import { expectOneLine, run, type Stage, stage, start } from '../../cli/stage';
+import { expectOneLine, run, sharedStage, start } from '../../cli/stage';
 import { scratchFolder } from '../../scratch';
+import { refuse, watchesIn } from '../helpers';
 
 const folder = scratchFolder();
-let local: Stage;
-beforeAll(async () => {
-  local = await stage({ settings: { 'watchdog:slackSecret': 'slack-webhook' } });
-});
-afterAll(() => local.stop());
+const local = sharedStage({ settings: { 'watchdog:slackSecret': 'slack-webhook' } });
 
 test.each([
   ['history --since 1d --until 2d', /later than --until/],
@@ -51,12 +47,8 @@ test.each([
   ['cloudformation', 'AccessDenied'],
   ['dynamodb', 'AccessDeniedException'],
 ])('a call that %s denies is one line', async (denied, code) => {
-  const remove = local.engine.intercept({
-    before: ({ caller, service, operation }) =>
-      caller === 'outside' && service === denied
-        ? { error: new AwsError(code, `Not authorized to perform: ${service}:${operation}`) }
-        : undefined,
-  });
+  const isDenied = ({ caller, service }) => caller === 'outside' && service === denied;
+  const remove = refuse(local.engine, isDenied, code, `Not authorized to perform: ${denied}:Read`);
   expectOneLine(await local.run(['history']).finally(remove), 1, new RegExp(`Access denied.*${denied}:`));
 });
 
@@ -97,7 +89,7 @@ describe('test-alert', () => {
       teamHasRoute: false,
       resolution: 'delivered',
     });
-    expect((await local.engine.scanTable()).filter(({ type }) => type === 'watch')).toEqual([]);
+    expect(await watchesIn(local.engine)).toEqual([]);
   });
 
   test('fails when Slack refuses it', async () => {

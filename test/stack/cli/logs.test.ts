@@ -6,7 +6,7 @@ import { parse } from 'csv-parse/sync';
 import { Answer, summaryOf } from '../../../action/summary';
 import { DEFAULT_START } from '../../../sim/defaults';
 import type { Past } from '../../../sim/serve';
-import { type Stage, stage } from '../../cli/stage';
+import { sharedStage } from '../../cli/stage';
 import { scratchFolder } from '../../scratch';
 
 /** Each has `zq` in it. Plain words are among them, since no masking would take those for values. */
@@ -55,15 +55,14 @@ const pastOf = (name, spec): Past => ({
 const folder = scratchFolder();
 const SERVICES = ['plain', 'lens'];
 const waits = {};
-let local: Stage;
+const pasts = [pastOf('plain', {}), pastOf('lens', { logConfiguration: FIRELENS })];
+const local = sharedStage({ pasts, now: DEFAULT_START, settings: { 'watchdog:logGroups': '/ecs/*' } });
+
 beforeAll(async () => {
-  const pasts = [pastOf('plain', {}), pastOf('lens', { logConfiguration: FIRELENS })];
-  local = await stage({ pasts, now: DEFAULT_START, settings: { 'watchdog:logGroups': '/ecs/*' } });
   for (const name of SERVICES)
     waits[name] = await local.run(['wait', name, '--until', 'proven', '--record', join(folder, name)]);
   await local.engine.runUntil(DEFAULT_START + 15 * 60_000);
 });
-afterAll(() => local.stop());
 
 const COMMAND = /aws logs filter-log-events --region us-east-1 --log-group-name \/ecs\/\w+ --log-stream-names /;
 

@@ -1,19 +1,16 @@
-import { AwsError } from '../../../sim/contracts';
 import { stall } from '../../channels/stage';
-import { jsonFrom, type Stage, stage } from '../../cli/stage';
+import { jsonFrom, sharedStage } from '../../cli/stage';
+import { refuse } from '../helpers';
 
-let local: Stage;
-beforeAll(async () => {
-  const story = function* (ecs) {
-    ecs.runningService({ name: 'legacy', desired: 1, shortArn: true });
-    ecs.runningService({ name: 'legacy', cluster: 'dev', desired: 1 });
-    ecs.capacityProvider({ name: 'hosts', instances: 1 }).runningDaemon({ name: 'logs' });
-    stall(ecs, 'quiet', { tags: { 'watchdog:muteUntil': new Date(Date.now() + 7_200_000).toISOString() } });
-    yield stall(ecs, 'web').deployment;
-  };
-  local = await stage({ pasts: [{ lasts: '12m', story }] });
-});
-afterAll(() => local.stop());
+function* story(ecs) {
+  ecs.runningService({ name: 'legacy', desired: 1, shortArn: true });
+  ecs.runningService({ name: 'legacy', cluster: 'dev', desired: 1 });
+  ecs.capacityProvider({ name: 'hosts', instances: 1 }).runningDaemon({ name: 'logs' });
+  stall(ecs, 'quiet', { tags: { 'watchdog:muteUntil': new Date(Date.now() + 7_200_000).toISOString() } });
+  yield stall(ecs, 'web').deployment;
+}
+
+const local = sharedStage({ pasts: [{ lasts: '12m', story }] });
 
 const json = (...args: string[]) => jsonFrom(local, ...args);
 
@@ -53,15 +50,9 @@ test.each([
 });
 
 test('where one subject of a pattern fails, the others are listed as muted and it is named', async () => {
-  let isFailing = true;
-  local.engine.intercept({
-    before: ({ operation, input }) =>
-      isFailing && operation === 'StartExecution' && String(input.input).includes('quiet')
-        ? { error: new AwsError('AccessDeniedException', 'Not for you.') }
-        : undefined,
-  });
-  const { code, stdout, stderr } = await local.run(['mute', 'service:prod/*', '--for', '1h']);
-  isFailing = false;
+  const isOfQuiet = ({ operation, input }) => operation === 'StartExecution' && String(input.input).includes('quiet');
+  const remove = refuse(local.engine, isOfQuiet, 'AccessDeniedException', 'Not for you.');
+  const { code, stdout, stderr } = await local.run(['mute', 'service:prod/*', '--for', '1h']).finally(remove);
   expect(stdout.match(/^\S+(?= in account)/gm)).toEqual(['prod/legacy', 'prod/web']);
   expect([code, stderr]).toEqual([1, 'error: prod/quiet: Access denied: Not for you.\n']);
 });

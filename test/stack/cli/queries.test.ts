@@ -3,8 +3,8 @@ import type { WatchRecord } from '../../../lambda/core/record';
 import { DEFAULT_START } from '../../../sim/defaults';
 import { early, roomForSevenOfTen } from '../../../sim/scenarios/openings';
 import type { Past } from '../../../sim/serve';
-import { jsonFrom, type Stage, stage } from '../../cli/stage';
-import { putItem } from '../table';
+import { jsonFrom, sharedStage } from '../../cli/stage';
+import { putItem, watchesIn } from '../helpers';
 
 const HOSTILE = '=cmd|\x1b[2J\x1b]0;owned\x07\x9b31m\u202e"a",\nb';
 const ESCAPES = /[^\n\P{Cc}]|\p{Bidi_Control}/u;
@@ -33,13 +33,11 @@ const PASTS = [
   }),
 ];
 
-let local: Stage;
+const local = sharedStage({ pasts: PASTS, now: DEFAULT_START });
 let all: WatchRecord[];
 beforeAll(async () => {
-  local = await stage({ pasts: PASTS, now: DEFAULT_START });
   all = await json('history');
 });
-afterAll(() => local.stop());
 
 const json = (...args: string[]) => jsonFrom(local, ...args);
 const named = (watches) => watches.map(({ cluster, subject }) => `${cluster}/${subject}`);
@@ -232,10 +230,9 @@ describe('status', () => {
 });
 
 const put = (item) => putItem(local.engine, item);
-const storedWatches = async () => (await local.engine.scanTable()).filter(({ type }) => type === 'watch');
 
 test('records that were written with no verdict get the same one as they are read', async () => {
-  for (const { verdict, verdictReason, ...item } of await storedWatches()) await put(item);
+  for (const { verdict, verdictReason, ...item } of await watchesIn(local.engine)) await put(item);
   expect((await json('history', '--since', '7d')).map(({ verdict }) => verdict)).toEqual([
     undefined,
     'bad',
@@ -247,7 +244,7 @@ test('records that were written with no verdict get the same one as they are rea
 
 test('a follow-up is told apart from its deployment, and each names the other', async () => {
   const { watchId: followUpOf, deploymentId } = all[3];
-  const { result, ...item } = (await storedWatches()).find(({ watchId }) => watchId === followUpOf);
+  const { result, ...item } = (await watchesIn(local.engine)).find(({ watchId }) => watchId === followUpOf);
   const { completedAt } = all[2];
   const watchId = `${deploymentId}@${completedAt}`;
   await put({

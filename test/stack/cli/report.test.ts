@@ -3,23 +3,20 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { destination } from '../../../cli/report/destination';
 import { scenarioNamed } from '../../../sim/scenarios';
-import { run, type Stage, stage } from '../../cli/stage';
+import { run, sharedStage } from '../../cli/stage';
 
 const EARLIER = '<!doctype html>\n<title>ECS deployment report: All clusters</title>';
 
-let stack: Stage;
 let folder: string;
 let file: string;
 
-beforeAll(async () => {
-  stack = await stage({
-    pasts: [
-      { ...scenarioNamed('healthy-early-success'), cluster: 'calm' },
-      { ...scenarioNamed('capacity-stall'), lasts: '15m', cluster: 'stuck' },
-    ],
-  });
+const stack = sharedStage({
+  pasts: [
+    { ...scenarioNamed('healthy-early-success'), cluster: 'calm' },
+    { ...scenarioNamed('capacity-stall'), lasts: '15m', cluster: 'stuck' },
+  ],
 });
-afterAll(() => stack.stop());
+
 beforeEach(() => {
   folder = mkdtempSync(join(tmpdir(), 'report-'));
   file = join(folder, 'report.html');

@@ -1,34 +1,30 @@
-import { AwsError } from '../../../sim/contracts';
-import { type Stage, stage } from '../../cli/stage';
+import { sharedStage, stage } from '../../cli/stage';
+import { refuse } from '../helpers';
 
 const tags = { 'watchdog:rollback': 'true' };
 
-let local: Stage;
-beforeAll(async () => {
-  local = await stage({
-    pasts: [
-      {
-        lasts: '12m',
-        *story(ecs) {
-          const alarm = ecs.alarms.create('errors');
-          const service = ecs.runningService({
-            name: 'web',
-            desired: 2,
-            tags: { ...tags, 'watchdog:alarms': 'errors' },
-          });
-          ecs.runningService({ name: 'new', desired: 1, tags });
-          ecs.runningService({ name: 'untagged', desired: 1 });
-          yield service.deploy({ deregistersPrevious: true });
-          yield '1m';
-          alarm.fire();
-          yield '8m';
-          yield service.deploy({ deregistersPrevious: true });
-        },
+const local = sharedStage({
+  pasts: [
+    {
+      lasts: '12m',
+      *story(ecs) {
+        const alarm = ecs.alarms.create('errors');
+        const service = ecs.runningService({
+          name: 'web',
+          desired: 2,
+          tags: { ...tags, 'watchdog:alarms': 'errors' },
+        });
+        ecs.runningService({ name: 'new', desired: 1, tags });
+        ecs.runningService({ name: 'untagged', desired: 1 });
+        yield service.deploy({ deregistersPrevious: true });
+        yield '1m';
+        alarm.fire();
+        yield '8m';
+        yield service.deploy({ deregistersPrevious: true });
       },
-    ],
-  });
+    },
+  ],
 });
-afterAll(() => local.stop());
 
 const json = async (words: string) => {
   const { code, stdout } = await local.run([...words.split(' '), '--json']);
@@ -46,20 +42,14 @@ test('doctor tells which tagged services could be rolled back', async () => {
 });
 
 test('the SDK sends UpdateService once, even for an error that it would retry', async () => {
-  let calls = 0;
-  local.engine.intercept({
-    before({ operation }) {
-      if (operation !== 'UpdateService') return undefined;
-      calls += 1;
-      return { error: new AwsError('ThrottlingException', 'Rate exceeded') };
-    },
-  });
+  const isUpdate = ({ operation }) => operation === 'UpdateService';
+  refuse(local.engine, isUpdate, 'ThrottlingException', 'Rate exceeded');
   expect(await json('rollback web --yes')).toMatchObject({
     code: 1,
     status: 'refused',
     registered: expect.stringMatching(/web:4$/),
   });
-  expect(calls).toBe(1);
+  expect(local.engine.calls.filter(isUpdate)).toHaveLength(1);
 });
 
 test("doctor compares each service's roles with the stack's, under any path", async () => {

@@ -4,7 +4,7 @@ import { DEFAULT_START } from '../../../sim/defaults';
 import type { Account } from '../../../sim/ecs/account';
 import type { Past } from '../../../sim/serve';
 import { thisMoment } from '../../../sim/story';
-import { jsonFrom, type Stage, stage } from '../../cli/stage';
+import { jsonFrom, sharedStage } from '../../cli/stage';
 
 function serving(ecs: Account, name: string) {
   const group = (colour: string) => ecs.targetGroup({ name: `${name}-${colour}`, balancerName: name });
@@ -34,11 +34,7 @@ const PAST: Past = {
   },
 };
 
-let local: Stage;
-beforeAll(async () => {
-  local = await stage({ pasts: [PAST], now: DEFAULT_START });
-});
-afterAll(() => local.stop());
+const local = sharedStage({ pasts: [PAST], now: DEFAULT_START });
 
 const printed = async (...args: string[]) => (await local.run(args)).stdout;
 

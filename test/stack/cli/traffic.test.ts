@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { DEFAULT_START } from '../../../sim/defaults';
 import type { Past } from '../../../sim/serve';
-import { type Stage, stage } from '../../cli/stage';
+import { sharedStage } from '../../cli/stage';
 
 const PAST: Past = {
   lasts: '40m',
@@ -16,11 +16,7 @@ const PAST: Past = {
   },
 };
 
-let local: Stage;
-beforeAll(async () => {
-  local = await stage({ pasts: [PAST], now: DEFAULT_START });
-});
-afterAll(() => local.stop());
+const local = sharedStage({ pasts: [PAST], now: DEFAULT_START });
 
 test('show prints both sides of a regression', async () => {
   const { stdout } = await local.run(['show', 'prod/cart']);

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { DEFAULT_START } from '../../../sim/defaults';
 import type { Past } from '../../../sim/serve';
-import { run, type Stage, stage } from '../../cli/stage';
+import { run, sharedStage } from '../../cli/stage';
 import { scratchFolder } from '../../scratch';
 
 const deployed = (name: string, then): Past => ({
@@ -34,11 +34,7 @@ const PASTS = [
 ];
 
 const folder = scratchFolder();
-let local: Stage;
-beforeAll(async () => {
-  local = await stage({ pasts: PASTS, now: DEFAULT_START });
-});
-afterAll(() => local.stop());
+const local = sharedStage({ pasts: PASTS, now: DEFAULT_START });
 
 test.each([
   ['well', 0, { status: 'done' }],

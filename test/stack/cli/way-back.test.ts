@@ -1,3 +1,4 @@
+import { balanced } from '../../../sim/scenarios/balanced';
 import { startCrashing } from '../../../sim/scenarios/openings';
 import type { Past } from '../../../sim/serve';
 import { modelStage } from '../../cli/model-stage';
@@ -7,8 +8,7 @@ import { stage } from '../../cli/stage';
 const failing = (replacedAt, lasts, failsFor?): Past => ({
   lasts,
   *story(ecs) {
-    const loadBalancing = { groups: [ecs.targetGroup({ name: 'web' })] };
-    const web = ecs.runningService({ name: 'web', desired: 2, loadBalancing });
+    const web = balanced(ecs, {}, { desired: 2 });
     const traffic = ecs.traffic(web);
     yield web.deploy();
     traffic.change({ errors: 0.4 }, { for: failsFor });
