@@ -1,6 +1,10 @@
 const { AsyncLocalStorage } = require('node:async_hooks');
+const { setFlagsFromString } = require('node:v8');
 const { constants, createContext } = require('node:vm');
 const { TestEnvironment } = require('jest-environment-node');
+
+// Each test file runs a fresh copy of the product, which Node 20 optimizes so eagerly that it costs more than it saves.
+if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=1500000');
 
 const SHARED_WITH_NODE = ['ArrayBuffer', 'Uint8Array', 'Symbol', 'console'];
 
