@@ -28,11 +28,18 @@ export function passed(step: string): void {
   console.log(`ok ${process.uptime().toFixed(0).padStart(4)}s  ${step}`);
 }
 
+/** It goes when this process ends. */
+export function temporaryFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'ecs-watchdog-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
 /** Gives the temporary home that this process and its children have from now on. */
 export function isolate(region: string): string {
-  const home = mkdtempSync(join(tmpdir(), 'ecs-watchdog-home-'));
+  const home = temporaryFolder();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
-  process.on('exit', () => rmSync(home, { recursive: true, force: true }));
+
   const environment = isolatedEnvironment(home, region);
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, environment);

@@ -7,6 +7,7 @@ import { modelPort } from '../../tools/direct/model-port';
 import { playDirectly } from '../../tools/direct/play';
 import { portAfter } from '../lambda/aws/model-port';
 import { command } from './on-the-model';
+import { serving } from './stories';
 
 jest.mock('../../lambda/aws/aws-port');
 
@@ -33,13 +34,9 @@ async function accountAfter(story, minutes = 30) {
   return { port, account, calls: jest.spyOn(port, 'call') };
 }
 
+const twoTasks = (then, spec = {}) => serving(then, {}, { desired: 2, ...spec });
 const once = (levels, when = {}, spec = {}) =>
-  function* (ecs) {
-    const web = balanced(ecs);
-    const traffic = ecs.traffic(web, spec);
-    yield web.deploy();
-    traffic.change(levels, when);
-  };
+  serving(({ traffic }) => traffic.change(levels, when), spec, { desired: 2 });
 
 const twice = (levels, gap, second, rules = {}) =>
   function* (ecs) {
@@ -52,23 +49,17 @@ const twice = (levels, gap, second, rules = {}) =>
     second(traffic);
   };
 
-function* lateOnset(ecs) {
-  const web = balanced(ecs);
-  const traffic = ecs.traffic(web);
-  yield web.deploy();
+const lateOnset = twoTasks(function* ({ traffic }) {
   yield '7m';
   traffic.change({ errors: 0.3 });
-}
+});
 
-function* badAgain(ecs) {
-  const web = balanced(ecs);
-  const traffic = ecs.traffic(web);
-  yield web.deploy();
+const badAgain = twoTasks(function* ({ web, traffic }) {
   traffic.change({ errors: 0.3 }, { for: '10m' });
   yield '30m';
   yield web.deploy();
   traffic.change({ errors: 0.1 });
-}
+});
 
 /** What the stack says of a story, and a port through which `backtest` reads the same account. */
 async function playedBothWays({ story, lasts }) {
@@ -165,13 +156,11 @@ test('a deployment that replaces an unproven one keeps its "before"', async () =
 });
 
 test('the guard window is the flag, or else the tag, and may still be open', async () => {
-  const { port } = await accountAfter(function* (ecs) {
-    const web = balanced(ecs, 'web', { tags: { 'watchdog:soak': '25m' } });
-    const traffic = ecs.traffic(web);
-    yield web.deploy();
+  function* failsLate({ traffic }) {
     yield '15m';
     traffic.change({ errors: 0.3 });
-  });
+  }
+  const { port } = await accountAfter(twoTasks(failsLate, { tags: { 'watchdog:soak': '25m' } }));
   const last = async (...flags) => (await answerOf(port, 'web', ...flags)).deployments.at(-1);
   expect(await last()).toMatchObject({ result: 'regressed', window: 'complete' });
   expect(await last('--soak', '10m')).toMatchObject({ result: 'normal', window: 'complete' });
@@ -219,14 +208,12 @@ test('a warning, for which PagerDuty is not called, is no page', async () => {
 });
 
 test('a warning that turns critical is a page', async () => {
-  const { port } = await accountAfter(function* (ecs) {
-    const web = balanced(ecs);
-    const traffic = ecs.traffic(web);
-    yield web.deploy();
+  const worsens = twoTasks(function* ({ traffic }) {
     traffic.change({ errors: 0.03 });
     yield '12m';
     traffic.change({ errors: 0.5 });
   });
+  const { port } = await accountAfter(worsens);
   const { stdout } = await backtest(port, 'prod/web');
   expect(stdout).toMatch(/would page: errors.*alerted \(warning\) at.*critical, and paged, at.*: 1 would have paged/s);
 });
@@ -332,16 +319,8 @@ test.each([
   [{ errors: 0.3 }, 'regressed'],
   [{}, 'normal'],
 ])('Service Connect with %j is %s', async (levels, result) => {
-  const { port } = await accountAfter(function* (ecs) {
-    const web = ecs.runningService({
-      name: 'web',
-      desired: 2,
-      serviceConnect: [{ portName: 'api', appProtocol: 'http' }],
-    });
-    const traffic = ecs.traffic(web);
-    yield web.deploy();
-    traffic.change(levels);
-  });
+  const spec = { loadBalancing: undefined, serviceConnect: [{ portName: 'api', appProtocol: 'http' }] };
+  const { port } = await accountAfter(twoTasks(({ traffic }) => traffic.change(levels), spec));
   expect((await answerOf(port, 'web')).deployments.at(-1)).toMatchObject({
     result,
     targetGroup: 'api',

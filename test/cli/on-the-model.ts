@@ -2,6 +2,9 @@ import { join } from 'node:path';
 import { STSClient } from '@aws-sdk/client-sts';
 import { main } from '../../cli/main';
 import { awsPort } from '../../lambda/aws/aws-port';
+import { type Duration, millis } from '../../sim/duration';
+import type { Story } from '../../sim/story';
+import { portAfter } from '../lambda/aws/model-port';
 import { scratchFolder } from '../scratch';
 import { SEALED } from './stage';
 
@@ -44,4 +47,15 @@ export async function record(port, flags: string[] = [], path = newPath()) {
   const result = await command('wait', 'prod/web', '--region', 'us-east-1', '--record', path, ...flags);
   jest.mocked(awsPort).mockReset();
   return { path, result };
+}
+
+/** Waits from `after` the first deployment's end, while the story goes on. The replay of an answer must say the same. */
+export async function waitOn(story: Story, flags: string[], after: Duration = '0s') {
+  const { port } = portAfter(story);
+  await port.sleep(millis(after));
+  const startedAt = port.now();
+  const { path, result } = await record(port, ['--interval', '1m', ...flags]);
+  if (result.stdout)
+    expect(await command('replay', path, ...flags.filter((flag) => flag === '--json'))).toEqual(result);
+  return { result, minutes: (port.now() - startedAt) / 60_000 };
 }

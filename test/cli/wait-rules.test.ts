@@ -1,19 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { afterTheFirst, DEFERRED, early } from '../../sim/scenarios/openings';
 import { portAfter } from '../lambda/aws/model-port';
-import { command, record } from './on-the-model';
+import { command, record, waitOn } from './on-the-model';
 
 jest.mock('../../lambda/aws/aws-port');
 
-/** Waits from T, or from `after` it, while the story goes on. Its replay must say the same. */
-async function wait(story, flags: string[], after = 0) {
-  const { port } = portAfter(story);
-  await port.sleep(after * 60_000);
-  const { path, result } = await record(port, ['--interval', '1m', ...flags]);
-  if (result.stdout)
-    expect(await command('replay', path, ...flags.filter((flag) => flag === '--json'))).toEqual(result);
-  return result;
-}
+const wait = async (story, flags: string[], minutesLate = 0) => (await waitOn(story, flags, `${minutesLate}m`)).result;
 
 const web = (ecs, spec = {}) => ecs.runningService({ name: 'web', desired: 4, ...spec });
 const ends = (code, says) => ({ code, stdout: expect.stringMatching(says) });

@@ -1,31 +1,16 @@
 /** The gate from a rollout's start to long after its end. */
 
 import { millis } from '../../sim/duration';
-import { portAfter } from '../lambda/aws/model-port';
-import { command, record } from './on-the-model';
+import { waitOn } from './on-the-model';
+import { serving } from './stories';
 
 jest.mock('../../lambda/aws/aws-port');
 
-/** Waits from `after` the first deployment's success. Its replay must say the same. */
-async function wait(story, words: string, after = '0s') {
-  const { port } = portAfter(story);
-  await port.sleep(millis(after));
-  const startedAt = port.now();
-  const { path, result } = await record(port, ['--interval', '1m', '--json', ...words.split(' ')]);
-  expect(await command('replay', path, '--json')).toEqual(result);
-  const minutes = (port.now() - startedAt) / 60_000;
+async function wait(story, words: string, after?) {
+  const { result, minutes } = await waitOn(story, ['--json', ...words.split(' ')], after);
   return { code: result.code, stderr: result.stderr, minutes, ...JSON.parse(result.stdout) };
 }
 
-/** web:2 succeeds at T, and then the story goes on. */
-const serving = (then, spec = {}) =>
-  function* (ecs) {
-    const groups = [ecs.targetGroup({ name: 'web' })];
-    const web = ecs.runningService({ name: 'web', desired: 10, loadBalancing: { groups } });
-    const traffic = ecs.traffic(web, spec);
-    yield web.deploy();
-    yield* then({ web, traffic, ecs }) ?? [];
-  };
 const quiet = () => {};
 const WEB_3 = '--task-definition web:3';
 

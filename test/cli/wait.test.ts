@@ -2,6 +2,7 @@ import type { Service } from '../../sim/ecs/service';
 import { afterTheFirst, DEFERRED, early } from '../../sim/scenarios/openings';
 import type { Past } from '../../sim/serve';
 import { type ModelStage, modelStage } from './model-stage';
+import { expectOneLine } from './stage';
 
 /** A service of 4 tasks, one of whose deployments ended `lasts` ago. */
 function deployed(
@@ -196,9 +197,7 @@ test.each([
   ['missing/web', 1, /no service web in the cluster missing/],
   ['prod/old --deployment None', 2, /ecs-svc\//],
 ])('wait %s is refused in one line', async (words, code, says) => {
-  const result = await wait(words).result;
-  expect(result).toEqual({ code, stdout: '', stderr: expect.stringMatching(/^error: .*\n$/) });
-  expect(result.stderr).toMatch(says);
+  expectOneLine(await wait(words).result, code, says);
 });
 
 test('with no stack it says so, and goes on', async () => {

@@ -2,24 +2,15 @@
 
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { devDependencies, peerDependencies } from '../../package.json';
 import { LOCAL_KEYS } from '../../sim/local-keys';
+import { temporaryFolder } from '../../tools/isolation';
 
 const ROOT = resolve(__dirname, '../..');
-const scratch = mkdtempSync(join(tmpdir(), 'ecs-watchdog-package-'));
+const scratch = temporaryFolder();
 
 /** `npm run` puts the checkout's tools on the path and its own state in the environment. A user has neither. */
 const env = {
@@ -119,17 +110,13 @@ function checkInstall(name: string, source: string, versionOf: (peer: string) =>
   console.log('  ok: contents, types, require, import, synth, --help, demo, template');
 }
 
-try {
-  assert.doesNotMatch(
-    readFileSync(join(ROOT, 'package-lock.json'), 'utf8'),
-    /"resolved":/,
-    'The lockfile names a registry',
-  );
-  const [{ filename }] = JSON.parse(run(ROOT, 'npm', 'pack', '--json', '--pack-destination', scratch));
-  // Between them, the two installs try both ends of the peers' ranges.
-  checkInstall('tarball', join(scratch, filename), (peer) => peerDependencies[peer].replace('^', ''));
-  const head = run(ROOT, 'git', 'rev-parse', 'HEAD').trim();
-  checkInstall('git', `git+${pathToFileURL(ROOT)}#${head}`, (peer) => devDependencies[peer]);
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
-}
+assert.doesNotMatch(
+  readFileSync(join(ROOT, 'package-lock.json'), 'utf8'),
+  /"resolved":/,
+  'The lockfile names a registry',
+);
+const [{ filename }] = JSON.parse(run(ROOT, 'npm', 'pack', '--json', '--pack-destination', scratch));
+// Between them, the two installs try both ends of the peers' ranges.
+checkInstall('tarball', join(scratch, filename), (peer) => peerDependencies[peer].replace('^', ''));
+const head = run(ROOT, 'git', 'rev-parse', 'HEAD').trim();
+checkInstall('git', `git+${pathToFileURL(ROOT)}#${head}`, (peer) => devDependencies[peer]);

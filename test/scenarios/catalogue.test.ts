@@ -1,6 +1,5 @@
 import { GROUPS, SCENARIOS } from '../../sim/scenarios';
-import { LONGEST } from './longest';
-import { testScenarios } from './runner';
+import { LONGEST, testScenarios } from './runner';
 
 test('no two scenarios share a name, by which the demo and the tests find one', () => {
   const names = SCENARIOS.map(({ name }) => name);

@@ -1,6 +1,21 @@
+import { scenarioNamed } from '../../sim/scenarios';
 import { discrepancies } from '../../sim/scenarios/discrepancies';
 import type { Scenario } from '../../sim/scenarios/scenario';
 import { playDirectly } from '../../tools/direct/play';
+
+/** The ten that take longest to play. `npm test` leaves them to `npm run test:long`. */
+export const LONGEST = [
+  'leftover-alert-outlives-an-expired-watch',
+  'loop-hands-over',
+  'twelve-deployments-leave-a-task',
+  'protection-renewed-forever',
+  'expires-while-blind',
+  'many-workers-exit-every-minute',
+  'two-week-protected-cleanup',
+  'slow-but-steady-fleet',
+  'task-outlives-three-deployments',
+  'twenty-services-fail-at-once',
+].map(scenarioNamed);
 
 /** One test for each scenario. `player` is `playDirectly`, or `play` for the synthesized stack. */
 export function testScenarios(scenarios: readonly Scenario[], options = {}, player = playDirectly) {

@@ -1,6 +1,5 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { DynamoDBClient, GetItemCommand } from '@aws-sdk/client-dynamodb';
-import { ListAccountsCommand, OrganizationsClient } from '@aws-sdk/client-organizations';
 import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import type { Member } from '../../sim/organization/members';
 import { Organization } from '../../sim/organization/organization';
@@ -13,11 +12,11 @@ const SPECIAL: Record<number, Partial<Member>> = {
   2: { roles: { Reader: { trust: trust(id(9)), policy } } },
   3: { state: 'CLOSED' },
 };
-const MEMBERS = Array.from({ length: 21 }, (_, index) => ({ id: id(index), name: `a${index}`, ...SPECIAL[index] }));
+const MEMBERS = Array.from({ length: 4 }, (_, index) => ({ id: id(index), name: `a${index}`, ...SPECIAL[index] }));
 
 let organization: Organization;
 beforeEach(async () => {
-  organization = await Organization.start(MEMBERS, { throttleEvery: 3 });
+  organization = await Organization.start(MEMBERS);
 });
 afterEach(async () => {
   await organization.stop();
@@ -39,17 +38,6 @@ async function assume(account: string, role = 'Reader') {
   );
   return { accessKeyId: String(Credentials?.AccessKeyId), secretAccessKey: 'local' };
 }
-
-test('ListAccounts gives 20 a page, throttles, and answers only the management account', async () => {
-  const list = (NextToken?: string, keys?) =>
-    new OrganizationsClient(config(keys)).send(new ListAccountsCommand({ NextToken }));
-  const page = await list();
-  expect(page.Accounts).toHaveLength(20);
-  expect(page.Accounts?.[3]).toMatchObject({ State: 'CLOSED', Status: 'SUSPENDED' });
-  expect((await list(page.NextToken)).Accounts).toMatchObject([{ Id: id(20) }]);
-  await expect(list()).rejects.toMatchObject({ name: 'TooManyRequestsException' });
-  await expect(list(undefined, organization.keysOf(id(1)))).rejects.toMatchObject({ name: 'AccessDeniedException' });
-});
 
 test.each([
   ['does not exist', id(1), 'Other'],

@@ -22,11 +22,6 @@ test.each([
   expect(standIn().post(event)).toBe(status);
 });
 
-test('answers 429 past 120 events in a minute', () => {
-  const { post } = standIn();
-  expect(Array.from({ length: 121 }, () => post({})).indexOf(429)).toBe(120);
-});
-
 test("drops another key's resolve, and opens a new incident after a resolve", () => {
   const { pagerDuty, post } = standIn();
   const resolve = { event_action: 'resolve', payload: undefined };

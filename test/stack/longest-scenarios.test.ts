@@ -1,5 +1,4 @@
 import { fiftyLeftovers } from '../../sim/scenarios/shared-leftovers';
-import { LONGEST } from '../scenarios/longest';
-import { testScenarios } from '../scenarios/runner';
+import { LONGEST, testScenarios } from '../scenarios/runner';
 
 testScenarios([...LONGEST, fiftyLeftovers]);

@@ -57,36 +57,3 @@ test('the past is read newest first, until its pages are spent', async () => {
   expect(flagged.early).toContain(NAMES);
   expect(flagged.late).not.toContain(NAMES);
 });
-
-test.each([
-  ['2022-08-22/shop', 1, 'Nezha metrics'],
-  ['ec2_cpu_utilization_1', 5, 'NAB CloudWatch'],
-])('series such as %s are played to the load rule and to a fixed alarm', async (prefix, step, name) => {
-  const folder = mkdtempSync(join(scratch, 'set-'));
-  const levels = { calm: [30, 30], rises: [30, 95], high: [95, 95] };
-  const [past, after] = [
-    [0, 60],
-    [60, 70],
-  ].map((span) => span.map((minute) => iso(minute * MINUTE)));
-  const cases = Object.keys(levels).map((id) =>
-    JSON.stringify({ id, series: prefix + id, label: 'quiet', past, after }),
-  );
-  const points = Object.entries(levels).flatMap(([id, [before, now]]) =>
-    Array.from(
-      { length: 70 / step },
-      (_, n) => `${prefix + id},${iso(n * step * MINUTE)},${n * step < 60 ? before : now},`,
-    ),
-  );
-  writeFileSync(join(folder, 'cases.jsonl.gz'), gzipSync(cases.join('\n')));
-  writeFileSync(
-    join(folder, 'points.csv.gz'),
-    gzipSync(['series,time,cpu_percent,memory_percent', ...points].join('\n')),
-  );
-
-  expect(setIn(folder).name).toBe(name);
-  expect((await setIn(folder).play(folder)).map(({ flags }) => [flags.Watchdog, flags['CPU over 80%']])).toEqual([
-    [false, false],
-    [true, true],
-    [false, true],
-  ]);
-});

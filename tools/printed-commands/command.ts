@@ -6,8 +6,7 @@ import { SCENARIOS, scenarioNamed } from '../../sim/scenarios';
 import { installAwsCli } from '../conda';
 import { isolate } from '../isolation';
 import { runTool } from '../run';
-import { collectOccasions } from './forms';
-import { logLineOccasions } from './log-lines';
+import { collectOccasions, logLineOccasions } from './forms';
 import { type Trial, tryOut } from './try-out';
 
 runTool(async (names) => {

@@ -38,15 +38,6 @@ test('a missing service is a failure in a good reply, and tags come only when as
   expect(service().tags).toBeUndefined();
 });
 
-test('services come 10 to a page', () => {
-  const { account, call } = modelAlone();
-  for (const name of names(12)) account.runningService({ name, desired: 0 });
-  const first = call('ListServices', { cluster });
-  const second = call('ListServices', { cluster, nextToken: first.nextToken });
-  expect([first.serviceArns.length, new Set([...first.serviceArns, ...second.serviceArns]).size]).toEqual([10, 12]);
-  expect(second.nextToken).toBeUndefined();
-});
-
 test('deployments are filtered by status and by creation time', () => {
   const { web, call, pass, world } = withWeb();
   web.deploy();

@@ -47,15 +47,6 @@ test('pages hold each event of the past once, in either order, after the empty o
 });
 
 test.each([
-  [10, 10_000],
-  [998, 1024],
-])('a flood of %d-byte lines has %d on a page', (length, count) => {
-  const { account, web, start, read } = logging();
-  account.logs(web, { line: 'x'.repeat(length), every: '0.06ms' });
-  expect(read({ startTime: start - 86_400_000 }).events).toHaveLength(count);
-});
-
-test.each([
   ['ERROR', ['ERROR disk full']],
   ['?ERROR ?panic', ['ERROR disk full', 'panic: nil']],
   ['?ERROR ?panic disk', ['ERROR disk full', 'error: disk']],

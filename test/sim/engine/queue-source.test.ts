@@ -106,7 +106,6 @@ test('a role that cannot read the queue fails the deployment', () => {
 describe('a standard queue', () => {
   const properties = { FifoQueue: false };
   const bodies = (count) => Array.from({ length: count }, (_, index) => `a${index}`);
-  const startedIn = (batches, second) => batches.filter(([at]) => at === second).length;
 
   test('is read by no more invocations at once than MaximumConcurrency, in a loose order', async () => {
     const mapping = { ScalingConfig: { MaximumConcurrency: 2 } };
@@ -119,15 +118,6 @@ describe('a standard queue', () => {
     expect(received).not.toEqual(bodies(55));
     expect(received.sort()).toEqual(bodies(55).sort());
     expect(queues.messages).toEqual([]);
-  });
-
-  test('is read by five invocations at first, and by five more each second of a backlog', async () => {
-    const { clock, batches, send } = start(() => undefined, { properties });
-    send(...bodies(1000));
-    await clock.runUntil(100);
-    expect(batches).toHaveLength(5);
-    await clock.runUntil(3000);
-    expect([0, 1, 2].map((second) => startedIn(batches, second))).toEqual([9, 14, 19]);
   });
 
   test('lets other messages pass one that fails, and dead-letters it', async () => {

@@ -23,28 +23,25 @@ async function playIncident(down) {
     yield checkout.deployment;
   };
   const local = await stage({ settings, pasts: [{ lasts: '1m', story }] });
-  try {
-    const { engine } = local;
-    const { service, deployment } = checkout;
-    const until = (time) => engine.runUntil(deployment.endedAt + millis(time));
 
-    await until('9m');
-    local[down].goDown('1h');
-    await until('20m');
-    service.runShort({ of: 'capacity', room: 1 });
-    for (const task of service.target.running.slice(1)) task.stop('spot');
-    await until('25m');
+  const { engine } = local;
+  const { service, deployment } = checkout;
+  const until = (time) => engine.runUntil(deployment.endedAt + millis(time));
 
-    const muted = await local.run(['mute', 'prod/checkout', '--for', '2h', '--reason', 'Adding capacity']);
+  await until('9m');
+  local[down].goDown('1h');
+  await until('20m');
+  service.runShort({ of: 'capacity', room: 1 });
+  for (const task of service.target.running.slice(1)) task.stop('spot');
+  await until('25m');
 
-    await until('50m');
-    service.endShortage();
-    await until('75m');
-    const minuteOf = (at) => Math.floor((at - deployment.endedAt) / millis('1m'));
-    return { ...local, minuteOf, muted, table: await engine.scanTable() };
-  } finally {
-    await local.stop();
-  }
+  const muted = await local.run(['mute', 'prod/checkout', '--for', '2h', '--reason', 'Adding capacity']);
+
+  await until('50m');
+  service.endShortage();
+  await until('75m');
+  const minuteOf = (at) => Math.floor((at - deployment.endedAt) / millis('1m'));
+  return { ...local, minuteOf, muted, table: await engine.scanTable().finally(local.stop) };
 }
 
 const BADGES = ['WARNING', 'CRITICAL, STILL OPEN', 'RESOLVED'];

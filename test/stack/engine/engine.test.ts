@@ -33,14 +33,10 @@ async function run(steps, interceptor = {}) {
   return engine;
 }
 
-function copyOfAssembly() {
+/** A copy of the assembly, in whose template `from` is replaced. */
+function editedAssembly(from, to) {
   const copy = mkdtempSync(join(directory, 'edited-'));
   cpSync(assembly, copy, { recursive: true });
-  return copy;
-}
-
-function editedAssembly(from, to) {
-  const copy = copyOfAssembly();
   const file = join(copy, 'Probe.template.json');
   writeFileSync(file, readFileSync(file, 'utf8').replaceAll(from, to));
   return copy;
@@ -164,18 +160,12 @@ describe('a rule whose target is a queue', () => {
 });
 
 describe('an update', () => {
-  const edited = (change) => {
-    const copy = copyOfAssembly();
-    const file = join(copy, 'Probe.template.json');
-    const template = JSON.parse(readFileSync(file, 'utf8'));
-    change((type) => {
-      const resource = Object.values(template.Resources).find(({ Type }) => Type === `AWS::${type}`);
-      resource.Properties ??= {};
-      return resource.Properties;
+  const edited = (type, change) =>
+    editedAssembly(/.+/gs, (text) => {
+      const template = JSON.parse(text);
+      change(Object.values(template.Resources).find(({ Type }) => Type === `AWS::${type}`));
+      return JSON.stringify(template);
     });
-    writeFileSync(file, JSON.stringify(template));
-    return copy;
-  };
 
   test('lets an invocation end on its old code, under the new policy', async () => {
     const engine = await start();
@@ -202,12 +192,9 @@ describe('an update', () => {
 
   test('fills a new index from the items that are there', async () => {
     const engine = await run([put('a')]);
-    await engine.update(
-      edited((of) => {
-        const indexes = of('DynamoDB::Table').GlobalSecondaryIndexes;
-        indexes.push({ ...indexes[0], IndexName: 'second' });
-      }),
-    );
+    const addIndex = ({ Properties: { GlobalSecondaryIndexes: indexes } }) =>
+      indexes.push({ ...indexes[0], IndexName: 'second' });
+    await engine.update(edited('DynamoDB::Table', addIndex));
     const query = { KeyConditionExpression: 'colour = :red', ExpressionAttributeValues: { ':red': 'red' } };
     send(engine, [['query', { IndexName: 'second', ...query }]]);
     await engine.runUntil(2 * MINUTE);
@@ -219,7 +206,7 @@ describe('an update', () => {
     ['KeySchema changes', () => editedAssembly('"id"', '"key"')],
     ['takes the table', () => editedAssembly(/\bTable[0-9A-F]{8}/g, 'Moved')],
     ['more than one index', () => editedAssembly('byColour', 'renamed')],
-    ['FifoQueue changes', () => edited((of) => Object.assign(of('SQS::Queue'), { FifoQueue: true }))],
+    ['FifoQueue changes', () => edited('SQS::Queue', (queue) => (queue.Properties = { FifoQueue: true }))],
     ['holds messages', () => editedAssembly(/\bQueue[0-9A-F]{8}/g, 'Moved')],
   ])('is refused: %s', async (reason, next) => {
     const engine = await run([['enqueue', { MessageBody: 'kept' }]]);

@@ -21,10 +21,7 @@ const STEPS = {
     new SFNClient().send(new StartExecutionCommand({ stateMachineArn: machine, ...input })),
   sleep: (delay) => new Promise((resolve) => setTimeout(resolve, delay)),
   pad: (length) => 'x'.repeat(length),
-  async post(url) {
-    const response = await fetch(url, { method: 'POST', body: 'hello', signal: AbortSignal.timeout(3000) });
-    return [response.status, response.headers.get('retry-after'), await response.text()];
-  },
+  post: (url) => fetch(url, { method: 'POST', body: 'hello' }),
 };
 
 /** Does the steps that its event lists, and asks to be called again until it has done `rounds` of them. */

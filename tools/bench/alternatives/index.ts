@@ -11,10 +11,8 @@ import { Telling } from '../../../sim/story';
 import { runToOrigin } from '../../../sim/world';
 import type { Conduct, Timeline } from '../timeline';
 import type { Alternative } from './alternative';
+import { Forwarder, PlainLoop, WAITER_TIMEOUT_SECONDS, Waiter } from './ecs-watchers';
 import { ExpressAlarm } from './express-alarm';
-import { Forwarder } from './forwarder';
-import { PlainLoop } from './plain-loop';
-import { WAITER_TIMEOUT_SECONDS, Waiter } from './waiter';
 
 /** What the model knows, in milliseconds from T. */
 export interface Truth {

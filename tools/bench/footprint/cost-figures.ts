@@ -3,9 +3,8 @@ import { DAY, MINUTE } from '../../../lambda/core/time';
 import { synthesize } from '../../../sim/engine';
 import { costOf, MONTH } from '../prices';
 import { type Figure, sum } from '../text';
-import { IDLE_SERVICES, type IdleCost, idleCost } from './idle-cost';
+import { IDLE_SERVICES, type IdleCost, idleCost, STOPS_MEASURED_FOR, stopCost } from './cost';
 import { withRegion } from './region';
-import { STOPS_MEASURED_FOR, stopCost } from './stop-cost';
 
 const LONGER_SWEEP_MINUTES = [15, 60];
 const [FEW_STOPS, MANY_STOPS] = [10_000, 100_000];

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Figure } from '../text';
-import { checkLoad } from './check-load';
-import { checkSize } from './check-size';
+import { checkLoad, checkSize } from './check';
 import { bundleOf, withRegion } from './region';
 import { type Pass, sweepPasses } from './sweep-pass';
 

@@ -1,8 +1,7 @@
 import { DEFAULT_SWEEP_EVERY } from '../../../lambda/core/settings/timing';
 import { SWEEP_ITEM, type SweepProgress } from '../../../lambda/core/sweep-progress';
 import { bodyText } from '../../../sim/engine/item-body';
-import { type Usage, withHandler } from './handler-process';
-import { addIdleServices, type Region } from './region';
+import { addIdleServices, type Region, type Usage, withHandler } from './region';
 
 const SERVICES_A_CLUSTER = 250;
 

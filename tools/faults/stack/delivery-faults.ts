@@ -5,7 +5,7 @@ import { millis } from '../../../sim/duration';
 import type { Call, Reply } from '../../../sim/engine';
 import type { Slack } from '../../../sim/slack/slack';
 import { DEFAULT_CHANNEL } from '../../../sim/world';
-import type { FaultKind, Stage } from './stage';
+import { type FaultKind, itemPutBy, onCalls, type Stage } from './stage';
 import { SETTINGS } from './stories';
 
 type Addresses = Readonly<Record<'default' | 'payments' | 'search', string>>;
@@ -98,24 +98,18 @@ const chatIsDenied: FaultKind = {
 };
 
 /** Whether the call is Check's write of a subject's state. */
-export function isCommit({ caller, operation, input }: Call): boolean {
-  const item = input.Item as { sk?: { S?: string } } | undefined;
-  return caller.includes('Check') && operation === 'PutItem' && item?.sk?.S === 'state';
-}
+export const isCommit = (call: Call): boolean => call.caller.includes('Check') && itemPutBy(call).sk?.S === 'state';
 
-const commitIsUnconfirmed: FaultKind = {
-  name: 'a commit loses its reply or its function',
-  rates: [0.1, 0.4],
-  install({ engine, random, strikes }) {
-    engine.intercept({
-      after(call) {
-        if (!isCommit(call) || !strikes()) return undefined;
-        if (random.next() < 0.5) return { connection: 'reset' };
-        call.kill?.();
-        return { connection: 'hang' };
-      },
-    });
+const commitIsUnconfirmed = onCalls(
+  'a commit loses its reply or its function',
+  [0.1, 0.4],
+  'after',
+  isCommit,
+  (call, { random }) => {
+    if (random.next() < 0.5) return { connection: 'reset' };
+    call.kill?.();
+    return { connection: 'hang' };
   },
-};
+);
 
 export const deliveryFaults: readonly FaultKind[] = [oneWebhookFails, routesChange, chatIsDenied, commitIsUnconfirmed];

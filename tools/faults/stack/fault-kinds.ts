@@ -9,7 +9,7 @@ import { TEAMS_HOST } from '../../../sim/teams/teams';
 import { DEFAULT_CHANNEL } from '../../../sim/world';
 import { deliveryFaults } from './delivery-faults';
 import { inboxFaults } from './inbox-faults';
-import type { FaultKind, Stage } from './stage';
+import { type FaultKind, itemPutBy, onCalls, type Stage } from './stage';
 import { STORE_FAULTS, staleTable } from './store-faults';
 
 const SOMETIMES = [0.03, 0.1, 0.4];
@@ -23,24 +23,6 @@ const HANG: Reply = { connection: 'hang' };
 const RESET: Reply = { connection: 'reset' };
 const SIDES: readonly (keyof Interceptor)[] = ['before', 'after'];
 const SERVICES = ['ecs', 'cloudwatch', 'dynamodb', 'sns', 'sqs', 'events', 'states', 'lambda', 'secretsmanager'];
-
-function onCalls(
-  name: string,
-  rates: readonly number[],
-  side: keyof Interceptor,
-  applies: (call: Call) => boolean,
-  strike: (call: Call, stage: Stage) => Reply | undefined,
-): FaultKind {
-  return {
-    name,
-    rates,
-    install(stage) {
-      stage.engine.intercept({
-        [side]: (call: Call) => (applies(call) && stage.strikes() ? strike(call, stage) : undefined),
-      });
-    },
-  };
-}
 
 const isFromHandler = (call: Call): boolean => call.kill !== undefined;
 const isWrite = ({ service, operation }: Call): boolean =>
@@ -72,10 +54,8 @@ function deny({ service }: Call): Reply {
   return { error: new AwsError(code, 'Denied by a policy.', 403) };
 }
 
-function opensTheFirstSubject({ caller, operation, input }: Call): boolean {
-  const item = input.Item as { pk?: { S?: string } } | undefined;
-  return caller.includes('Open') && operation === 'PutItem' && /\/app-1$/.test(item?.pk?.S ?? '');
-}
+const opensTheFirstSubject = (call: Call): boolean =>
+  call.caller.includes('Open') && /\/app-1$/.test(itemPutBy(call).pk?.S ?? '');
 
 /** Each event arrives once after each of the delays. They are drawn afresh every few seconds, which reorders events. */
 function onEvents(name: string, delays: (random: Random) => number[]): FaultKind {

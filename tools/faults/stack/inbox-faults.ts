@@ -3,7 +3,7 @@
 import { millis } from '../../../sim/duration';
 import type { Json } from '../../../sim/engine';
 import { reportFailedStarts } from '../../../sim/scenarios/floods';
-import type { FaultKind, Stage } from './stage';
+import { type FaultKind, itemPutBy, onCalls, type Stage } from './stage';
 
 const FLOOD_LASTS = millis('1m');
 
@@ -51,19 +51,12 @@ function endsOfLine(now: number): Json[] {
   return [...(['90s', '20m', '365d'] as const).map((ahead) => ({ N: String(now + millis(ahead)) })), { S: 'soon' }];
 }
 
-const damagedPacing: FaultKind = {
-  name: 'the pacing item is damaged, or has a backlog',
-  rates: [0.05, 0.3],
-  install({ engine, random, strikes }) {
-    engine.intercept({
-      before({ operation, input, at }) {
-        const item = input.Item as Record<string, Json> | undefined;
-        if (operation !== 'PutItem' || item?.sk?.S !== 'pace' || !strikes()) return undefined;
-        item.freeAt = random.pick(endsOfLine(at));
-        return undefined;
-      },
-    });
-  },
-};
+const damagedPacing = onCalls(
+  'the pacing item is damaged, or has a backlog',
+  [0.05, 0.3],
+  'before',
+  (call) => itemPutBy(call).sk?.S === 'pace',
+  (call, { random }) => void Object.assign(itemPutBy(call), { freeAt: random.pick(endsOfLine(call.at)) }),
+);
 
 export const inboxFaults: readonly FaultKind[] = [flood, failedStarts, damagedPacing];

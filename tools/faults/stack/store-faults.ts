@@ -3,7 +3,7 @@
 import { parseJson } from '../../../lambda/core/schema';
 import type { Call, Interceptor, Json, Reply } from '../../../sim/engine';
 import { bodyText } from '../../../sim/engine/item-body';
-import type { FaultKind } from './stage';
+import { type FaultKind, itemPutBy } from './stage';
 
 /** Each rebuild restarts a watch's clocks, so with no limit a watch would never get anywhere. */
 const MOST_DAMAGED = 3;
@@ -25,9 +25,9 @@ const DAMAGES: readonly Damage[] = [
   (item) => replace(item, { version: { S: 'seven' } }),
 ];
 
-function stateItemOf({ operation, input }: Call): { item: Json; body: Parameters<Damage>[1] } | undefined {
-  const item = input.Item as Record<string, { S?: string }> | undefined;
-  if (operation !== 'PutItem' || item?.sk?.S !== 'state') return undefined;
+function stateItemOf(call: Call): { item: Json; body: Parameters<Damage>[1] } | undefined {
+  const item = itemPutBy(call);
+  if (item.sk?.S !== 'state') return undefined;
   // A seed can draw this fault twice, and the second then finds the body damaged.
   const body = parseJson(bodyText(item) ?? '') as Parameters<Damage>[1] | undefined;
   return body && { item, body };

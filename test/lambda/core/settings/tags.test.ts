@@ -1,5 +1,7 @@
+import { policyOf } from '../../../../lambda/core/policy';
 import { includesSubject } from '../../../../lambda/core/settings/scope';
-import { readTags } from '../../../../lambda/core/settings/tags';
+import { keptTags, readTags } from '../../../../lambda/core/settings/tags';
+import { DEFAULT_TIMING } from '../../../../lambda/core/settings/timing';
 
 const utc = Date.parse;
 
@@ -50,4 +52,36 @@ test.each([
   [{ includeServices: [], excludeServices: ['*/web'] }, false],
 ])('the scope %j includes prod-eu/web: %s', (scope, included) => {
   expect(includesSubject(scope, { type: 'service', cluster: 'prod-eu', name: 'web' })).toBe(included);
+});
+
+const subject = { type: 'service', cluster: 'prod', name: 'web' } as const;
+const kept = (tags, teamTag) =>
+  keptTags(
+    Object.entries<string>(tags).map(([key, value]) => ({ key, value })),
+    teamTag,
+  );
+
+test.each([
+  [{ owner: ' Payments ' }, 'owner', 'payments', 0],
+  [{ Owner: 'payments' }, 'owner', 'payments', 0],
+  [{ Owner: 'search', owner: 'payments' }, 'owner', 'payments', 0],
+  [{ owner: 'payments', 'watchdog:team': 'search' }, 'owner', 'search', 0],
+  [{ owner: '<!channel>', 'watchdog:team': 'search' }, 'owner', 'search', 0],
+  [{ owner: 'payments', 'watchdog:team': '<!here>' }, 'owner', 'payments', 1],
+  [{ owner: '<!channel>' }, 'owner', undefined, 1],
+  [{ owner: '' }, 'owner', undefined, 1],
+  [{ owner: 'payments' }, undefined, undefined, 0],
+])('%j with teamTag %s gives the team %s', (tags, teamTag, team, ignored) => {
+  const policy = policyOf({ subject, tags: kept(tags, teamTag) }, { timing: DEFAULT_TIMING, scope: {}, teamTag });
+  expect([policy.team, policy.ignoredTags.length]).toEqual([team, ignored]);
+});
+
+test("of other people's tags only the one is kept", () => {
+  const tags = { Owner: 'a', OWNER: 'b', 'cost-centre': '7', 'watchdog:soak': '5m' };
+  expect(kept(tags, 'owner')).toEqual({ Owner: 'a', 'watchdog:soak': '5m' });
+});
+
+test('a tag that was stored under an earlier teamTag means nothing', () => {
+  const policy = policyOf({ subject, tags: { owner: 'a' } }, { timing: DEFAULT_TIMING, scope: {}, teamTag: 'team' });
+  expect(policy).toMatchObject({ team: undefined, ignoredTags: [] });
 });

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { DEFAULT_TIMING, TIMING_READERS } from '../../../../lambda/core/settings/timing';
 import { duration, listOf, lowerCased, readDuration, text, wholeNumber } from '../../../../lambda/core/settings/values';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../../lambda/core/time';
 
@@ -119,4 +120,8 @@ describe('a list', () => {
       }),
     );
   });
+});
+
+test.each(Object.entries(DEFAULT_TIMING))('the default of %s is one that a user could set', (name, milliseconds) => {
+  expect(TIMING_READERS[name].read(`${milliseconds / 1000}s`)).toBe(milliseconds);
 });

@@ -63,6 +63,8 @@ const failing = (percent) => ({ errors: 9 * percent });
 const rate = (requests) => always({ requests, errors: 0 });
 const thrice = (length, change) => all(...[-1000, -700, -400].map((start) => during(start, start + length, change)));
 
+const expectTold = (_, shape, expected) => expect(told(judge(shape))).toBe(expected);
+
 test.each([
   ['a quarter fail', from(0, { errors: 225 }), 'errors critical'],
   ['just under a quarter fail', from(0, { errors: 224 }), 'errors warning'],
@@ -94,9 +96,7 @@ test.each([
   ['yesterday went quiet only later', all(during(-1410, -1000, SILENT), from(5, SILENT)), 'no-traffic critical'],
   ['the hour before had a lull', all(during(-20, -19, SILENT), from(0, SILENT)), 'too-thin'],
   ['only the hour before was empty', all(during(-60, 0, SILENT), from(0, { errors: 72 })), 'errors warning'],
-])('%s', (_, shape, expected) => {
-  expect(told(judge(shape))).toBe(expected);
-});
+])('%s', expectTold);
 
 test.each([
   ['4% fail, after an outage yesterday', all(during(-600, -540, failing(100)), from(0, failing(4))), 'normal'],
@@ -124,9 +124,7 @@ test.each([
   ],
   ['it is 4 times slower, after a slower hour', all(during(-700, -640, VERY_SLOW), from(0, SLOW)), 'latency warning'],
   ['it is twice as slow after that hour', all(during(-700, -640, VERY_SLOW), from(0, { meanMs: 160 })), 'normal'],
-])('the normal: %s', (_, shape, expected) => {
-  expect(told(judge(shape))).toBe(expected);
-});
+])('the normal: %s', expectTold);
 
 test.each([
   ['one incident', { '-900': 40 }, 5],
@@ -170,9 +168,7 @@ test.each([
     all(during(FIRST, 0, SILENT), from(0, { unanswered: 800 })),
     'normal, doubted',
   ],
-])('%s', (_, shape, expected) => {
-  expect(told(judge(shape))).toBe(expected);
-});
+])('%s', expectTold);
 
 test.each([
   ['errors began a quarter of an hour before', from(-15, failing(30)), 'errors warning, unblamed'],
@@ -185,9 +181,7 @@ test.each([
     'errors warning, unblamed',
   ],
   ['it became slow five minutes before', from(-5, SLOW), 'latency warning, unblamed'],
-])('the blame: %s', (_, shape, expected) => {
-  expect(told(judge(shape))).toBe(expected);
-});
+])('the blame: %s', expectTold);
 
 test.each([
   [4, 'first'],

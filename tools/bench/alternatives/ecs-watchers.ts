@@ -1,9 +1,55 @@
-import { AwsError, type BusEvent } from '../../../sim/contracts';
+/** The alternatives that go by what ECS says: its waiter, its events, and a loop that polls its counts. */
+
+import { type ECSClient, waitUntilServicesStable } from '@aws-sdk/client-ecs';
+import type { BusEvent } from '../../../sim/contracts';
+import { AwsError } from '../../../sim/contracts';
 import { millis } from '../../../sim/duration';
 import type { Service } from '../../../sim/ecs/service';
+import type { Task } from '../../../sim/ecs/task';
+import { SHORTAGES, type ShortageKind, STOPS, type Stop } from '../../../sim/ecs/wording';
+import { FAILURE_CAUSES, type FailureKind, SHORTAGE_CAUSES } from '../causes';
 import { gbSecondsOf } from '../meter';
 import type { Usage } from '../prices';
 import { Alternative } from './alternative';
+
+export const WAITER_TIMEOUT_SECONDS = 1800;
+
+/** The SDK's own waiter with its default delays, as a pipeline calls it. A failed step counts as a page. */
+export class Waiter extends Alternative {
+  override onDeploymentStart(service: Service): void {
+    // It cannot succeed on a service with task sets, so no pipeline would use it there.
+    if (service.controller !== 'ECS') return;
+    const client = { send: async ({ input }: { input: Record<string, unknown> }) => this.describeServices(input) };
+    waitUntilServicesStable(
+      { client: client as unknown as ECSClient, maxWaitTime: WAITER_TIMEOUT_SECONDS },
+      { cluster: service.cluster.arn, services: [service.arn] },
+    ).catch(() => this.page());
+  }
+
+  override get usage(): Record<string, never> {
+    return {};
+  }
+}
+
+const FAILURE_KINDS = Object.keys(FAILURE_CAUSES) as FailureKind[];
+const SHORTAGE_KINDS = Object.keys(SHORTAGES) as ShortageKind[];
+
+/** EventBridge rules that publish straight to SNS. It is credited with any cause that the forwarded words show. */
+export class Forwarder extends Alternative {
+  override onTaskLost({ stopped }: Task): void {
+    const matches = ({ reason, exitCode }: Stop): boolean =>
+      reason === stopped?.reason && exitCode === stopped.exitCode;
+    const kind = FAILURE_KINDS.find((each) => matches(STOPS[each]));
+    this.page(kind && FAILURE_CAUSES[kind]);
+  }
+
+  override onEvent({ 'detail-type': type, detail }: BusEvent): void {
+    if (type !== 'ECS Service Action' || detail.eventType === 'INFO') return;
+    // A lack of capacity and a quota share one reason, which reads as the former.
+    const kind = SHORTAGE_KINDS.find((each) => SHORTAGES[each].reason === detail.reason);
+    this.page(kind && SHORTAGE_CAUSES[kind]);
+  }
+}
 
 const PERIOD = millis('60s');
 const PATIENCE = millis('10m');
