@@ -168,19 +168,14 @@ test('the guard window is the flag, or else the tag, and may still be open', asy
 });
 
 test('two weeks take one paged read of the group, and --since only hides deployments', async () => {
-  const { port, calls } = await accountAfter(
-    function* (ecs) {
-      const web = balanced(ecs);
-      const traffic = ecs.traffic(web, { dailySwing: 0.5 });
-      yield web.deploy();
-      yield '1d';
-      yield web.deploy();
-      traffic.change({ errors: 0.3 }, { for: '20m' });
-      yield '14d';
-      yield web.deploy();
-    },
-    15 * 24 * 60 - 5,
-  );
+  function* twoMore({ web, traffic }) {
+    yield '1d';
+    yield web.deploy();
+    traffic.change({ errors: 0.3 }, { for: '20m' });
+    yield '14d';
+    yield web.deploy();
+  }
+  const { port, calls } = await accountAfter(serving(twoMore, { dailySwing: 0.5 }, { desired: 2 }), 15 * 24 * 60 - 5);
   const { deployments, summary } = await answerOf(port, 'prod/web');
   expect(deployments.map(({ result }) => result)).toEqual(['regressed', 'normal']);
   expect(summary).toEqual({ services: 1, deployments: 2, pages: 1, regressed: 1, normal: 1, tooThin: 0 });

@@ -7,7 +7,7 @@ import { ROLLBACK_CHECKS } from '../../cli/doctor/rollback';
 import { SERVICE_CHECKS } from '../../cli/doctor/service-checks';
 import { OWN_ALARM_CHECKS, REGION_CHECKS, SECRET_CHECKS, TOPIC_CHECKS } from '../../cli/doctor/stack-checks';
 import type { Account } from '../../sim/ecs/account';
-import type { Call, Reply } from '../../sim/engine';
+import type { Call } from '../../sim/engine';
 import { doctorOn, IN_ECS, lines, listed, PAST, refusal } from './doctor-stage';
 import { type ModelStage, modelStage } from './model-stage';
 
@@ -40,19 +40,12 @@ async function blindSpotsOn(stage: ModelStage) {
 }
 
 let local: ModelStage;
-let answerInstead: (call: Call) => Reply | undefined;
-
-const refuse = (test: (call: Call) => boolean) => {
-  answerInstead = (call) => (test(call) ? refusal() : undefined);
-};
+const refuse = (test: (call: Call) => boolean, code?: string) =>
+  local.interceptors.add({ before: (call) => (test(call) ? refusal(code) : undefined) });
 const doctor = (...args: string[]) => doctorOn(local, ...args);
 
-beforeAll(async () => {
+beforeEach(async () => {
   local = await modelStage([PAST]);
-  local.interceptors.add({ before: (call) => answerInstead(call) });
-});
-beforeEach(() => {
-  answerInstead = () => undefined;
 });
 
 test.each([
@@ -66,12 +59,8 @@ test.each([
 });
 
 test('takes a denied DescribeStacks as a note, and a Region without daemons in silence', async () => {
-  answerInstead = ({ service, operation }) =>
-    service === 'cloudformation'
-      ? refusal('AccessDenied')
-      : operation === 'ListDaemons'
-        ? refusal('UnsupportedFeatureException')
-        : undefined;
+  refuse(({ service }) => service === 'cloudformation', 'AccessDenied');
+  refuse(({ operation }) => operation === 'ListDaemons', 'UnsupportedFeatureException');
   const answer = await doctor();
   expect(listed(answer)).toEqual(IN_ECS.filter((line) => !line.startsWith('daemon:')));
   expect(answer).toMatchObject({ unchecked: [], notes: [expect.stringContaining('could not be read')] });

@@ -1,4 +1,5 @@
 import { PRODUCT } from '../../lambda/core/names';
+import type { WatchRecord } from '../../lambda/core/record';
 import { SWEEP_ITEM } from '../../lambda/core/sweep-progress';
 import { iso } from '../../lambda/core/time';
 import { encodeBody, SCHEMA_VERSION } from '../../lambda/store/table';
@@ -19,3 +20,7 @@ export function watchItem(subject: string, time: number, changes: object = {}) {
     ...{ result: 'succeeded', outcome: 'converged', verdict: 'good', ...changes },
   };
 }
+
+/** A record as the commands read it: of a deployment of prod/web that converged. */
+export const recordAt = (time: number, changes: Partial<WatchRecord> = {}) =>
+  watchItem('web', time, { verdict: undefined, ...changes }) as WatchRecord;

@@ -9,6 +9,7 @@ import { unknownTeam } from '../../cli/team-filter';
 import type { WatchRecord } from '../../lambda/core/record';
 import { HOUR, iso, MINUTE } from '../../lambda/core/time';
 import type { Table } from '../../lambda/store/table';
+import { recordAt } from './organization';
 
 jest.mock('../../cli/audit', () => ({ ...jest.requireActual('../../cli/audit'), timeline: jest.fn() }));
 const timeline: jest.Mock = jest.requireMock('../../cli/audit').timeline;
@@ -19,21 +20,10 @@ const place = { account: '111122223333', region: 'eu-west-1' };
 type Changes = Partial<WatchRecord>;
 
 /** One each hour, each of which took 10 minutes. */
-const record = (changes: Changes, index: number): WatchRecord => ({
-  watchId: `watch-${index}`,
-  deploymentId: `ecs-svc/${index}`,
-  subjectType: 'service',
-  cluster: 'prod',
-  subject: 'web',
-  startedAt: iso(T + index * HOUR),
-  openedAt: iso(T + index * HOUR + 10 * MINUTE),
-  completedAt: iso(T + index * HOUR + 10 * MINUTE),
-  result: 'succeeded',
-  outcome: 'converged',
-  alertsRaised: [],
-  alertsOpen: [],
-  ...changes,
-});
+function record(changes: Changes, index: number): WatchRecord {
+  const [startedAt, ids] = [T + index * HOUR, { watchId: `watch-${index}`, deploymentId: `ecs-svc/${index}` }];
+  return recordAt(startedAt + 10 * MINUTE, { ...ids, startedAt: iso(startedAt), closedAt: undefined, ...changes });
+}
 
 function figuresOf(oldestFirst: Changes[], filter: FilterOptions = {}) {
   const records = oldestFirst.map(record).reverse();

@@ -9,26 +9,14 @@ import { countScale, type Point, stepPath, timeScale } from '../../cli/report/sc
 import { watchSection } from '../../cli/report/watch-section';
 import type { TimelineEntry, WatchRecord } from '../../lambda/core/record';
 import { DAY, HOUR, iso, MINUTE } from '../../lambda/core/time';
+import { recordAt } from './organization';
 
 const T = Date.UTC(2026, 2, 3, 14);
 const NOW = T + HOUR;
 const PLACE = { account: '111122223333', region: 'eu-west-1' };
 const OPEN = { outcome: undefined, closedAt: undefined };
 
-const watch = (changes: Partial<WatchRecord> = {}): WatchRecord => ({
-  watchId: 'ecs-svc/1@1',
-  subjectType: 'service',
-  cluster: 'prod',
-  subject: 'web',
-  openedAt: iso(T),
-  completedAt: iso(T),
-  closedAt: iso(T + 49 * MINUTE),
-  result: 'succeeded',
-  outcome: 'converged',
-  alertsRaised: [],
-  alertsOpen: [],
-  ...changes,
-});
+const watch = (changes = {}) => recordAt(T, { watchId: 'ecs-svc/1@1', closedAt: iso(T + 49 * MINUTE), ...changes });
 
 const alert = (minutes: number, state: string, changes: Partial<TimelineEntry> = {}): TimelineEntry => ({
   at: iso(T + minutes * MINUTE),

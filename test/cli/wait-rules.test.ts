@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { afterTheFirst, DEFERRED, early } from '../../sim/scenarios/openings';
 import { portAfter } from '../lambda/aws/model-port';
 import { command, record, waitOn } from './on-the-model';
+import { oneDeployment } from './stories';
 
 jest.mock('../../lambda/aws/aws-port');
 
@@ -75,9 +76,7 @@ describe('alarms', () => {
 });
 
 test('--deployment suggests an id that is one digit away, and only then', async () => {
-  const story = function* (ecs) {
-    yield web(ecs).deploy();
-  };
+  const story = oneDeployment();
   const { deploymentId } = portAfter(story).account.services[0].target;
   const waitFor = (id) => wait(story, ['--deployment', id, '--timeout', '2m']);
   expect(await waitFor(deploymentId.slice(0, -1))).toMatchObject(ends(5, `Did you mean ${deploymentId}\\?`));
@@ -258,10 +257,7 @@ describe('traffic', () => {
 });
 
 test('logs are left out of the replay of a release that did not read them', async () => {
-  const story = function* (ecs) {
-    const service = web(ecs, { tags: { 'watchdog:logs': 'off' } });
-    yield service.deploy();
-  };
+  const story = oneDeployment({}, { tags: { 'watchdog:logs': 'off' } });
   const { path, result } = await record(portAfter(story).port, ['--until', 'soaked']);
   const untagged = readFileSync(path, 'utf8').replaceAll('{"key":"watchdog:logs","value":"off"}', '');
   writeFileSync(path, untagged.replace(/"signals":\[.*?\],/, ''));

@@ -2,7 +2,7 @@
 
 import { millis } from '../../sim/duration';
 import { waitOn } from './on-the-model';
-import { serving } from './stories';
+import { oneDeployment, serving } from './stories';
 
 jest.mock('../../lambda/aws/aws-port');
 
@@ -113,10 +113,7 @@ test.each([
   ['converged', 0],
   ['proven', 10],
 ])('at a desired count of 0, a wait until %s exits with %i and says that no task runs', async (goal, code) => {
-  const story = function* (ecs) {
-    yield ecs.runningService({ name: 'web', desired: 0 }).deploy();
-  };
-  const ending = await wait(story, `--until ${goal}`);
+  const ending = await wait(oneDeployment({}, { desired: 0 }), `--until ${goal}`);
   expect(ending).toMatchObject({ code, reason: expect.stringContaining('No task runs') });
   expect(`${ending.reason} ${ending.stderr}`).not.toMatch(/full|soak/i);
 });

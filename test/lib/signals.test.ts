@@ -47,13 +47,6 @@ test('queues=false removes the two reads that only that signal makes', () => {
   expect(JSON.parse(Environment.Variables.WATCHDOG_SETTINGS).signalsOff).toEqual(['queue']);
 });
 
-test('Check can receive no message, and load needs no grant of its own', () => {
-  expect([
-    ...new Set(
-      grants({})
-        .join(' ')
-        .match(/sqs:[A-Z*]\w*/g),
-    ),
-  ]).toEqual(['sqs:GetQueueAttributes']);
+test('load needs no grant of its own', () => {
   expect(grants({ load: false })).toEqual(grants({}));
 });

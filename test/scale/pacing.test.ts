@@ -1,5 +1,7 @@
 import { playRush } from './rush';
 
+jest.setTimeout(1_800_000);
+
 test.each([
   [3000, 1000],
   [1000, 10],
@@ -11,5 +13,4 @@ test.each([
     expect(sorts).toEqual(expect.arrayContaining(['critical stall', 'warning stall']));
     expect(bystander.calls).toBeGreaterThan(4500);
   },
-  1_800_000,
 );

@@ -4,7 +4,8 @@ import { play } from '../../sim/world';
 import { largest, report } from './report';
 
 const KIB = 1024;
-const TIMEOUT = 1_800_000;
+
+jest.setTimeout(1_800_000);
 
 /** Plays a story, holds it to AWS's limits, and prints how near it came to each. */
 async function playWithinLimits(title, scenario) {
@@ -43,74 +44,62 @@ const alertsOf = ({ published }) =>
     .filter(({ attributes }) => attributes.state !== 'reminder')
     .map(({ attributes: { kind, state, cause } }) => `${kind} ${state} ${cause}`);
 
-test(
-  'a service of 5,000 tasks stalls with its whole source protected, and then converges',
-  async () => {
-    const playback = await playWithinLimits('5,000 tasks, and 5,000 protected source tasks', {
-      *story(ecs) {
-        const fleet = ecs.runningService({ name: 'fleet', desired: 5000, tags: { 'watchdog:soak': '2m' } });
-        const source = fleet.tasks;
-        for (const task of source) task.protect('12h');
-        fleet.runShort({ of: 'capacity', room: 4500 });
-        yield fleet.deploy({ early: { percent: 90, cleanup: 'DEFERRED' } });
-        yield '12m';
-        fleet.endShortage();
-        for (const task of source) task.release();
-      },
-      lasts: '20m',
-    });
-    expect(alertsOf(playback)).toEqual([
-      'unprotected-gap open capacity',
-      'stall open capacity',
-      'stall resolved capacity',
-    ]);
-    expect(playback.watches).toMatchObject([{ outcome: 'converged' }]);
-  },
-  TIMEOUT,
-);
+test('a service of 5,000 tasks stalls with its whole source protected, and then converges', async () => {
+  const playback = await playWithinLimits('5,000 tasks, and 5,000 protected source tasks', {
+    *story(ecs) {
+      const fleet = ecs.runningService({ name: 'fleet', desired: 5000, tags: { 'watchdog:soak': '2m' } });
+      const source = fleet.tasks;
+      for (const task of source) task.protect('12h');
+      fleet.runShort({ of: 'capacity', room: 4500 });
+      yield fleet.deploy({ early: { percent: 90, cleanup: 'DEFERRED' } });
+      yield '12m';
+      fleet.endShortage();
+      for (const task of source) task.release();
+    },
+    lasts: '20m',
+  });
+  expect(alertsOf(playback)).toEqual([
+    'unprotected-gap open capacity',
+    'stall open capacity',
+    'stall resolved capacity',
+  ]);
+  expect(playback.watches).toMatchObject([{ outcome: 'converged' }]);
+});
 
-test(
-  'a service of 5,000 tasks loses 2,000 of them to crashes',
-  async () => {
-    const playback = await playWithinLimits('5,000 tasks, of which 2,000 crash', {
-      *story(ecs) {
-        const fleet = ecs.runningService({ name: 'fleet', desired: 5000 });
-        yield fleet.deploy();
-        yield '1m';
-        for (const task of fleet.target.running.slice(0, 2000)) task.stop('crash');
-      },
-      lasts: '5m',
-    });
-    expect(alertsOf(playback)).toEqual(['tasks-failing open crash']);
-  },
-  TIMEOUT,
-);
+test('a service of 5,000 tasks loses 2,000 of them to crashes', async () => {
+  const playback = await playWithinLimits('5,000 tasks, of which 2,000 crash', {
+    *story(ecs) {
+      const fleet = ecs.runningService({ name: 'fleet', desired: 5000 });
+      yield fleet.deploy();
+      yield '1m';
+      for (const task of fleet.target.running.slice(0, 2000)) task.stop('crash');
+    },
+    lasts: '5m',
+  });
+  expect(alertsOf(playback)).toEqual(['tasks-failing open crash']);
+});
 
-test(
-  'a service whose counts change at every poll is watched for 30 days',
-  async () => {
-    const playback = await playWithinLimits('Counts that change at every poll for 30 days', {
-      *story(ecs) {
-        const workers = ecs.runningService({ name: 'workers', desired: 3 });
-        workers.tasks[0].protect('forever');
-        yield workers.deploy({ early: DEFERRED });
-        // Every read of the service is followed by a change.
-        const read = ecs.history.read.bind(ecs.history);
-        let changedAt = 0;
-        ecs.history.read = (service) => {
-          if (ecs.context.now() > changedAt + millis('10s')) {
-            changedAt = ecs.context.now();
-            ecs.context.after(millis('2s'), () => workers.scaleTo(3 + ((workers.desired - 2) % 3)));
-          }
-          return read(service);
-        };
-      },
-      lasts: '30d1h',
-    });
-    const polls = playback.calls.filter(({ operation }) => operation === 'DescribeServices').length;
-    expect(playback.timeline.filter(({ entry }) => entry === 'counts').length).toBeGreaterThan(polls * 0.95);
-    expect(playback.watches).toMatchObject([{ outcome: 'expired' }]);
-    expect(playback.executions.length).toBeGreaterThan(1);
-  },
-  TIMEOUT,
-);
+test('a service whose counts change at every poll is watched for 30 days', async () => {
+  const playback = await playWithinLimits('Counts that change at every poll for 30 days', {
+    *story(ecs) {
+      const workers = ecs.runningService({ name: 'workers', desired: 3 });
+      workers.tasks[0].protect('forever');
+      yield workers.deploy({ early: DEFERRED });
+      // Every read of the service is followed by a change.
+      const read = ecs.history.read.bind(ecs.history);
+      let changedAt = 0;
+      ecs.history.read = (service) => {
+        if (ecs.context.now() > changedAt + millis('10s')) {
+          changedAt = ecs.context.now();
+          ecs.context.after(millis('2s'), () => workers.scaleTo(3 + ((workers.desired - 2) % 3)));
+        }
+        return read(service);
+      };
+    },
+    lasts: '30d1h',
+  });
+  const polls = playback.calls.filter(({ operation }) => operation === 'DescribeServices').length;
+  expect(playback.timeline.filter(({ entry }) => entry === 'counts').length).toBeGreaterThan(polls * 0.95);
+  expect(playback.watches).toMatchObject([{ outcome: 'expired' }]);
+  expect(playback.executions.length).toBeGreaterThan(1);
+});

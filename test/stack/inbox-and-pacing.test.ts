@@ -3,6 +3,7 @@ import { PLANTED_SECRET } from '../../sim/ecs/task';
 import { scenarioNamed } from '../../sim/scenarios';
 import { discrepancies } from '../../sim/scenarios/discrepancies';
 import { play } from '../../sim/world';
+import { oneDeployment } from '../cli/stories';
 import { putItem } from './helpers';
 
 test("a task event's overrides reach no log, item, queue or alert, even if the event is malformed", async () => {
@@ -40,15 +41,7 @@ describe('the pacing item heals', () => {
       const Item = { pk: 'ecs-watchdog', sk: 'pace', ...damage(engine.surroundings.scheduler.now()) };
       engine.surroundings.scheduler.hold(putItem(engine, Item));
     };
-    const { watches, origin } = await play(
-      {
-        *story(ecs) {
-          yield ecs.runningService({ name: 'web', desired: 2 }).deploy();
-        },
-        lasts: '1m',
-      },
-      { prepare, schedules: false },
-    );
+    const { watches, origin } = await play({ story: oneDeployment(), lasts: '1m' }, { prepare, schedules: false });
     expect(watches.map(({ openedAt }) => Date.parse(openedAt) - origin < millis('5s'))).toEqual([true]);
   });
 });

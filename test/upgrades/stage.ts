@@ -4,34 +4,25 @@ import { millis } from '../../sim/duration';
 import { Account } from '../../sim/ecs/account';
 import { startEngine, synthesize } from '../../sim/engine';
 import { early } from '../../sim/scenarios/openings';
-import { Secrets } from '../../sim/secrets';
-import { SLACK_HOST, Slack } from '../../sim/slack/slack';
-import { connectModel } from '../../sim/world';
+import { connectModel, surround } from '../../sim/world';
+import { clientConfigOf } from '../stack/helpers';
 
 /** How long after the engine's start the fixtures were taken. */
 export const UPGRADE_AT = '2h';
 
-const SECRET = 'slack-webhook';
+const settings = { 'watchdog:slackSecret': 'slack-webhook' };
 
 /**
  * A stack with a webhook, in an account where `billing`, `search` and `web` succeed at 3 of 4 tasks and stall.
  * With `hearsEvents` off, the stack learns nothing of that but what is put in its table.
  */
 export async function stalledAccount({ hearsEvents = true, names = ['billing', 'search', 'web'] } = {}) {
-  const engine = await startEngine({
-    assembly: await synthesize({ 'watchdog:slackSecret': SECRET }),
-    schedules: false,
-  });
+  const engine = await startEngine({ assembly: await synthesize(settings), schedules: false });
   const { surroundings } = engine;
   const start = surroundings.scheduler.now();
   const account = new Account(hearsEvents ? surroundings : { ...surroundings, emit: () => undefined });
   connectModel(engine, account);
-
-  const slack = new Slack(surroundings);
-  const secrets = new Secrets(surroundings.location);
-  secrets.put(SECRET, slack.addWebhook('deployments'));
-  engine.serve(SLACK_HOST, (request) => slack.answer(request));
-  engine.register('secretsmanager', secrets);
+  const { slack } = surround(engine, { settings });
 
   const services = names.map((name) =>
     account.runningService({ name, desired: 4, tags: name === 'billing' ? { 'watchdog:remindWarning': '5m' } : {} }),
@@ -41,11 +32,7 @@ export async function stalledAccount({ hearsEvents = true, names = ['billing', '
     return service.deploy({ early: early(75) });
   });
 
-  const clientConfig = {
-    endpoint: engine.endpoint,
-    region: surroundings.location.region,
-    credentials: { accessKeyId: 'local', secretAccessKey: 'local' },
-  };
+  const clientConfig = clientConfigOf(engine);
   const table = openTable(engine.outputs.AuditTableName, clientConfig);
   return {
     engine,

@@ -1,7 +1,7 @@
-import type { Service } from '../../../lambda/service/observation';
 import { needsContainerRoles, needsHistory } from '../../../lambda/service/reads';
 import { watchedAlarms } from '../../../lambda/signals/alarms/window';
 import { at, DENIED, ok, oneWatch } from './one-watch';
+import { serviceWith } from './random-checks';
 
 const OPEN = ['alarm-in-gap open'];
 
@@ -86,16 +86,7 @@ test('an event has the alarms read after the guard window, but not the records o
   watch.look(0);
   watch.look(6);
   watch.fire(7);
-  const primary = { id: 'ecs-svc/2', updatedAt: at(0) };
-  const service: Service = {
-    controller: 'ECS',
-    deleted: false,
-    tags: {},
-    primary,
-    revisions: [primary],
-    alarmNames: [],
-    events: [],
-  };
+  const service = { ...serviceWith([{ id: 'ecs-svc/2', updatedAt: at(0) }]), tags: {} };
   const guarded = { ...watch.state, watches: [{ ...watch.state.watches[0], guardEndedAt: at(10) }] };
   expect(watchedAlarms(guarded, at(11))).toEqual(['errors']);
   expect(needsHistory(guarded, service, at(11))).toBe(false);

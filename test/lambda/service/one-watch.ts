@@ -3,10 +3,7 @@
 import { MINUTE } from '../../../lambda/core/time';
 import { newState } from '../../../lambda/core/watch';
 import type { ServiceState } from '../../../lambda/service/state';
-import { judgeOnce } from './random-checks';
-
-const SUCCESS = Date.parse('2026-03-02T10:00:00Z');
-const TARGET = 'ecs-svc/2';
+import { ended as endedEarly, judgeOnce, T as SUCCESS, serviceWith, TARGET } from './random-checks';
 
 export const at = (minutes) => SUCCESS + minutes * MINUTE;
 export const DENIED = { ok: false, failure: { action: 'any:Read', reason: 'denied', error: 'AccessDenied' } };
@@ -21,17 +18,7 @@ export function task(started, stopped?) {
 
 export const starting = (created) => ({ id: 'new', revisionId: TARGET, phase: 'starting', createdAt: at(created) });
 
-const ended = {
-  arn: 'deployment/2',
-  result: 'succeeded',
-  startedAt: at(-5),
-  endedAt: SUCCESS,
-  target: { id: TARGET, requested: 2, running: 2 },
-  sources: [],
-  alarmNames: ['errors'],
-  triggeredAlarms: [],
-  reasons: [],
-};
+const ended = { ...endedEarly, target: { id: TARGET, requested: 2, running: 2 }, sources: [], criteria: undefined };
 
 export function oneWatch() {
   let hasFired = false;
@@ -51,17 +38,8 @@ export function oneWatch() {
       const target = { id: TARGET, running, pending, createdAt: at(-5), updatedAt: at(updated) };
       const revisions =
         newer === undefined ? [target] : [{ id: 'ecs-svc/3', running: 0, createdAt: at(newer) }, target];
-      const service = {
-        controller: 'ECS',
-        deleted: false,
-        desired,
-        primary: revisions[0],
-        revisions,
-        alarmNames: [],
-        events: [],
-      };
       const observation = {
-        subject: ok({ ...service, ...shown }),
+        subject: ok({ ...serviceWith(revisions, desired), ...shown }),
         history: ok({ listed: [], ended: watch.state.watchesOpened === 0 ? [ended] : [] }),
         containers: ok({ healthChecked: false, nonEssential: [], restartable: [] }),
         tasks: ok(tasks),

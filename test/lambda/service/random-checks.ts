@@ -6,8 +6,8 @@ import { DAY, HOUR, MINUTE } from '../../../lambda/core/time';
 import { newState } from '../../../lambda/core/watch';
 import { serviceRules } from '../../../lambda/service/rules';
 
-const T = Date.parse('2026-03-02T10:00:00Z');
-const TARGET = 'ecs-svc/2';
+export const T = Date.parse('2026-03-02T10:00:00Z');
+export const TARGET = 'ecs-svc/2';
 const SOURCE = 'ecs-svc/1';
 
 const mostly = (usual, other) => fc.oneof({ weight: 5, arbitrary: fc.constant(usual) }, other);
@@ -32,7 +32,12 @@ export const histories = fc.record({
   stages: fc.array(stage, { minLength: 1, maxLength: 8 }),
 });
 
-const ended = {
+/** A service as ECS shows it. The first revision is its primary. */
+export function serviceWith(revisions, desired = 2) {
+  return { controller: 'ECS', deleted: false, desired, primary: revisions[0], revisions, alarmNames: [], events: [] };
+}
+
+export const ended = {
   arn: 'deployment/2',
   result: 'succeeded',
   startedAt: T - 5 * MINUTE,
@@ -54,15 +59,7 @@ function observe(seen, healthChecked, state, now) {
       : { ok: true, value };
   const primary = { id: TARGET, running: seen.running, pending: 0, createdAt: T - 5 * MINUTE, rollout: 'completed' };
   const revisions = [primary, { id: SOURCE, running: seen.source, pending: 0, createdAt: T - DAY }];
-  const subject = read('subject', {
-    controller: 'ECS',
-    deleted: false,
-    desired: seen.desired,
-    primary,
-    revisions,
-    alarmNames: [],
-    events: [],
-  });
+  const subject = read('subject', serviceWith(revisions, seen.desired));
   if (!subject.ok) return { subject };
   const crash = { code: 'EssentialContainerExited', containers: [] };
   const tasks = read('tasks', [

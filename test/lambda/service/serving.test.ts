@@ -1,5 +1,6 @@
 import { joinGroup } from '../../../lambda/service/counts/target-health';
 import { at, DENIED, ok, oneWatch, task } from './one-watch';
+import { serviceWith } from './random-checks';
 
 const WEB = { arn: 'targetgroup/web/1', container: 'app', port: 80 };
 const target = (id, status = 'serving', port = 80) => ({ id, port, status, says: status });
@@ -35,11 +36,10 @@ describe('a service behind a balancer', () => {
 
   function look(watch, minute, tasks, targetHealth, more = {}) {
     const revision = { id: 'ecs-svc/2', running: 2, pending: 0, createdAt: at(-5) };
-    const service = { controller: 'ECS', desired: 2, primary: revision, revisions: [revision], targetGroups: [WEB] };
     return watch.look(minute, {
       tasks,
       targetHealth,
-      service: { ...service, ...more },
+      service: { ...serviceWith([revision]), targetGroups: [WEB], ...more },
     });
   }
 

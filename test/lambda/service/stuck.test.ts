@@ -9,18 +9,11 @@ import { rolloutReason } from '../../../lambda/service/sweep';
 import { rebuildLoop } from '../../../lambda/store/rebuild';
 import { STATE_OF } from '../../../lambda/store/state-item';
 import { at, DENIED, ok, task } from './one-watch';
+import { serviceWith } from './random-checks';
 
 const SUBJECT = { type: 'service', cluster: 'prod', name: 'web' } as const;
 const primary = { id: 'ecs-svc/2', createdAt: at(0), rollout: 'in-progress' };
-const service = {
-  controller: 'ECS',
-  deleted: false,
-  desired: 2,
-  primary,
-  revisions: [primary],
-  alarmNames: [],
-  events: [],
-};
+const service = serviceWith([primary]);
 const listed = [{ arn: 'deployment/2', phase: 'ongoing', createdAt: at(0), attemptedId: primary.id }];
 const old = (stopped?) => ({ ...task(-99, stopped), id: `old-${stopped}`, revisionId: 'ecs-svc/1' });
 const stopping = (since) => ({ ...old(since), phase: 'stopping' });
@@ -98,7 +91,7 @@ test('wait for a newer deployment, which ECS does not show yet, does not', () =>
 
 test('a new deployment does not take the age of the record that it replaced', () => {
   const newer = { ...primary, id: 'ecs-svc/3', createdAt: at(39) };
-  expect(look(undefined, 40, { subject: ok({ ...service, primary: newer, revisions: [newer] }) }).told).toEqual([]);
+  expect(look(undefined, 40, { subject: ok(serviceWith([newer])) }).told).toEqual([]);
 });
 
 test('a rebuilt state keeps the alert, and does not take the deployment for an ended one', () => {

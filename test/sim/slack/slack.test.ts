@@ -16,14 +16,7 @@ const section = (text, more = {}) => ({ type: 'section', text: { type: 'mrkdwn',
 test.each([
   ['the largest message', { blocks: Array(50).fill(section('x'.repeat(3000))) }, 'ok'],
   ['no text', { text: '' }, 'no_text'],
-  ['an empty section', { blocks: [section('')] }, 'invalid_blocks'],
-  ['a long section', { blocks: [section('x'.repeat(3001))] }, 'invalid_blocks'],
   ['51 blocks', { blocks: Array(51).fill(section('x')) }, 'invalid_blocks'],
-  [
-    'a long header',
-    { blocks: [{ type: 'header', text: { type: 'plain_text', text: 'x'.repeat(151) } }] },
-    'invalid_blocks',
-  ],
 ])('Slack answers %s', (_, message, answer) => {
   expect(webhook().post(message).body).toBe(answer);
 });

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { type Past, type Served, serve } from '../../../sim/serve';
 import { SEALED } from '../../cli/stage';
+import { serving } from '../../cli/stories';
 import { scratchFolder } from '../../scratch';
 
 const ROOT = join(__dirname, '../../..');
@@ -16,12 +17,7 @@ const folder = scratchFolder();
 
 const deployed = (name: string, errors: number): Past => ({
   lasts: '15m',
-  *story(ecs) {
-    const service = ecs.runningService({ name, desired: 2, loadBalancing: { groups: [ecs.targetGroup({ name })] } });
-    const traffic = ecs.traffic(service, { jitter: 0, errors: 0 });
-    yield service.deploy();
-    traffic.change({ errors });
-  },
+  story: serving(({ traffic }) => traffic.change({ errors }), { jitter: 0, errors: 0 }, { name, desired: 2 }),
 });
 
 let local: Served;

@@ -4,6 +4,7 @@ import { DEFAULT_START } from '../../../sim/defaults';
 import { early, roomForSevenOfTen } from '../../../sim/scenarios/openings';
 import type { Past } from '../../../sim/serve';
 import { jsonFrom, sharedStage } from '../../cli/stage';
+import { oneDeployment } from '../../cli/stories';
 import { putItem, watchesIn } from '../helpers';
 
 const HOSTILE = '=cmd|\x1b[2J\x1b]0;owned\x07\x9b31m\u202e"a",\nb';
@@ -11,19 +12,13 @@ const ESCAPES = /[^\n\P{Cc}]|\p{Bidi_Control}/u;
 
 const past = (lasts: Past['lasts'], story: Past['story']): Past => ({ lasts, story, sweepsFrom: lasts });
 const PASTS = [
-  past('3d', function* (ecs) {
-    yield ecs.runningService({ name: 'web', desired: 2 }).deploy();
-  }),
+  past('3d', oneDeployment()),
   past('5h', function* (ecs) {
     const search = yield* roomForSevenOfTen(ecs);
     yield '12m';
     search.endShortage();
   }),
-  past('3h', function* (ecs) {
-    yield ecs
-      .runningService({ name: 'web', cluster: 'staging', desired: 2 })
-      .deploy({ fates: { failsToStart: 'secrets' } });
-  }),
+  past('3h', oneDeployment({ fates: { failsToStart: 'secrets' } }, { cluster: 'staging' })),
   past('12m', function* (ecs) {
     const group = ecs.targetGroup({ name: 'queue' });
     ecs.faults.deny('elasticloadbalancing:DescribeTargetHealth', 'forever');

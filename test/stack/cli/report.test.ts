@@ -1,12 +1,13 @@
-import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { lstatSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { destination } from '../../../cli/report/destination';
 import { scenarioNamed } from '../../../sim/scenarios';
 import { run, sharedStage } from '../../cli/stage';
+import { scratchFolder } from '../../scratch';
 
 const EARLIER = '<!doctype html>\n<title>ECS deployment report: All clusters</title>';
 
+const scratch = scratchFolder();
 let folder: string;
 let file: string;
 
@@ -18,10 +19,9 @@ const stack = sharedStage({
 });
 
 beforeEach(() => {
-  folder = mkdtempSync(join(tmpdir(), 'report-'));
+  folder = mkdtempSync(join(scratch, 'report-'));
   file = join(folder, 'report.html');
 });
-afterEach(() => rmSync(folder, { recursive: true }));
 
 test('it writes one whole page that refers to nothing outside it', async () => {
   const result = await stack.start(['report', '-o', file], { TMPDIR: folder }).result;

@@ -1,22 +1,19 @@
-import { balanced } from '../../../sim/scenarios/balanced';
 import { startCrashing } from '../../../sim/scenarios/openings';
 import type { Past } from '../../../sim/serve';
 import { modelStage } from '../../cli/model-stage';
 import { stage } from '../../cli/stage';
+import { oneDeployment, serving } from '../../cli/stories';
 
 /** web:2 succeeds at T, and fails 40% of its requests for `failsFor`. web:3 starts at `replacedAt`, and is no better. */
-const failing = (replacedAt, lasts, failsFor?): Past => ({
-  lasts,
-  *story(ecs) {
-    const web = balanced(ecs, {}, { desired: 2 });
-    const traffic = ecs.traffic(web);
-    yield web.deploy();
+function failing(replacedAt, lasts, failsFor?): Past {
+  function* then({ web, traffic }) {
     traffic.change({ errors: 0.4 }, { for: failsFor });
     yield replacedAt;
     yield web.deploy();
     startCrashing(web);
-  },
-});
+  }
+  return { lasts, story: serving(then, {}, { desired: 2 }) };
+}
 
 const crashing: Past = {
   lasts: '26m',
@@ -86,14 +83,7 @@ test('with no stack, a read that is denied is a warning', async () => {
 });
 
 test.each([true, false])('the plan and doctor warn of pinned images only after a copy: %s', async (isCopy) => {
-  const local = await modelStage([
-    {
-      lasts: '20m',
-      *story(ecs) {
-        yield ecs.runningService({ name: 'web', desired: 2 }).deploy({ deregistersPrevious: isCopy });
-      },
-    },
-  ]);
+  const local = await modelStage([{ lasts: '20m', story: oneDeployment({ deregistersPrevious: isCopy }) }]);
   const warning = /will ship nothing\..*by tag, as web:1 does/s;
   const { code, stdout } = await local.run(['rollback', 'prod/web', '--yes']);
   const doctor = await local.run(['doctor', '--cluster', 'prod', '--json']);

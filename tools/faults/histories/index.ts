@@ -1,10 +1,11 @@
 /** Histories of several deployments, played directly: where plans and automatic rollbacks go. */
 
 import { DEFAULT_START } from '../../../sim/defaults';
+import { SETTINGS } from '../rollback/stories';
 import type { Replay, TrialKind } from '../trial-kind';
 import { breaches, measures, nameOf } from './invariants';
 import { historyOf } from './plan';
-import { runTrial, SETTINGS, type Trial } from './trial';
+import { runTrial, type Trial } from './trial';
 
 const ABOUT_GOING_BACK = /--to |Not a way back|No rollback is offered|one step only|The trouble began|The alert was/;
 

@@ -10,9 +10,8 @@ import { balanced } from '../../../sim/scenarios/balanced';
 import { type Cue, thisMoment } from '../../../sim/story';
 import type { Outcome } from '../../../sim/world';
 import { playDirectly } from '../../direct/play';
+import { SETTINGS } from '../rollback/stories';
 import type { History, Mishap, Step } from './plan';
-
-export const SETTINGS = { 'watchdog:rollback': 'on', 'watchdog:rollbackRoles': 'web-*' };
 
 const DESIRED = 3;
 const OUTAGE_ERRORS = 0.4;
