@@ -1,1 +1,3 @@
 module.exports = require('./suites').quick;
+
+process.env.SAMPLE_SWEEPS = 'true';

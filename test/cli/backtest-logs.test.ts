@@ -1,5 +1,6 @@
 import { MOST_LOG_CALLS } from '../../cli/backtest/logs';
 import { scenarioNamed } from '../../sim/scenarios';
+import { sampled } from '../sampled';
 import { modelStage } from './model-stage';
 
 async function backtestOf(story, lasts = '15m', ...words: string[]) {
@@ -9,7 +10,7 @@ async function backtestOf(story, lasts = '15m', ...words: string[]) {
   return { code, calls, stage, ...JSON.parse(stdout) };
 }
 
-test.each([
+const SCENARIOS = [
   ['new-traceback', 'alerted', ['KeyError']],
   ['new-error-behind-empty-pages', 'alerted', ['KeyError']],
   ['new-error-after-a-short-busy-past', 'alerted', ['KeyError']],
@@ -20,7 +21,9 @@ test.each([
   ['new-error-is-ignored-by-tag', 'no-new-error', []],
   ['kind-remembered-from-days-ago', 'no-new-error', []],
   ['flood-of-old-errors', 'partial', []],
-])('it agrees with the stack on %s', async (name, result, types) => {
+];
+
+test.each(sampled(2, SCENARIOS))('it agrees with the stack on %s', async (name, result, types) => {
   const { story, lasts } = scenarioNamed(name);
   const { logs } = await backtestOf(story, lasts);
   expect(logs.at(-1)).toMatchObject({ result, newErrors: types.map((type) => ({ type })) });

@@ -6,6 +6,7 @@ import { scenarioNamed } from '../../sim/scenarios';
 import { modelPort } from '../../tools/direct/model-port';
 import { playDirectly } from '../../tools/direct/play';
 import { portAfter } from '../lambda/aws/model-port';
+import { sampled } from '../sampled';
 import { command } from './on-the-model';
 import { serving } from './stories';
 
@@ -70,7 +71,7 @@ async function playedBothWays({ story, lasts }) {
   return { ...playback, port: modelPort(stopped as never, { ...endpointsOf(account) }, []) };
 }
 
-test.each([
+const STORIES = [
   ['a healthy deployment', once({}), ['normal']],
   ['errors that end', once({ errors: 0.3 }, { for: '15m' }), ['errors']],
   ['slow answers', once({ latencyMs: 400 }), ['latency']],
@@ -82,7 +83,9 @@ test.each([
   ['a fix that fails', twice({ errors: 0.3 }, '15m', () => {}), ['errors', 'errors']],
   ['a second fault below the level of the first', badAgain, ['errors', 'errors']],
   ['swapped groups', twice({}, '15m', (traffic) => traffic.change({ errors: 0.1 }), BLUE_GREEN), ['normal', 'errors']],
-])('it agrees with the watch about %s', async (_, story, expected) => {
+];
+
+test.each(sampled(3, STORIES))('it agrees with the watch about %s', async (_, story, expected) => {
   const { watches, published, port } = await playedBothWays({ story, lasts: '70m' });
   const { deployments } = await answerOf(port, 'prod/web');
   const played = deployments.slice(-expected.length);
@@ -100,7 +103,7 @@ test.each([
   expect(told.map(({ at }, index) => Math.abs(at - times[index]) <= 3 * MINUTE)).toEqual(times.map(() => true));
 });
 
-test.each([
+const SCENARIOS = [
   ['outage-as-long-as-the-rollout', 1, /would page: errors.*paged at .* minutes before web:\d+ succeeded.*resolved/s],
   ['a-burst-in-a-slow-rollout', 0, /: 0 would have paged, 1 normal/],
   ['one-alert-through-the-success', 1, /would page: errors/],
@@ -120,24 +123,29 @@ test.each([
   ['thin-traffic-fails-five-times', 0, /: 0 would have paged, 0 normal, 1 too thin/],
   ['errors-through-many-redeployments', 1, /: 1 would have paged, \d kept an alert open/],
   ['healthy-through-many-redeployments', 0, /: 0 would have paged, \d normal/],
-])('it agrees with the stack on the alerts and the blame of %s', async (name, pages, says) => {
-  const { watches, published, port } = await playedBothWays(scenarioNamed(name));
-  const records = watches.filter(({ result }) => result);
-  const since = ['--since', records[0].completedAt];
-  const played = (await answerOf(port, 'prod/web', ...since)).deployments;
-  const opened = played.flatMap(({ alert }) => (alert && !alert.inherited ? alert : []));
-  const told = published.filter(({ attributes }) => attributes.state === 'open');
+];
 
-  expect(opened).toHaveLength(pages);
-  expect(opened).toMatchObject(told.map(({ attributes: { cause, severity } }) => ({ cause, severity })));
-  for (const [index, { at }] of told.entries())
-    expect(Math.abs(at - Date.parse(opened[index].openedAt))).toBeLessThanOrEqual(3 * MINUTE);
-  expect(opened.some(({ criticalAt }) => criticalAt)).toBe(
-    published.some(({ attributes }) => attributes.severity === 'critical'),
-  );
-  expect(played.map(({ alert }) => !!alert?.blamed)).toEqual(records.map(({ verdict }) => verdict === 'bad'));
-  expect((await backtest(port, 'prod/web', ...since)).stdout).toMatch(says);
-});
+test.each(sampled(2, SCENARIOS))(
+  'it agrees with the stack on the alerts and the blame of %s',
+  async (name, pages, says) => {
+    const { watches, published, port } = await playedBothWays(scenarioNamed(name));
+    const records = watches.filter(({ result }) => result);
+    const since = ['--since', records[0].completedAt];
+    const played = (await answerOf(port, 'prod/web', ...since)).deployments;
+    const opened = played.flatMap(({ alert }) => (alert && !alert.inherited ? alert : []));
+    const told = published.filter(({ attributes }) => attributes.state === 'open');
+
+    expect(opened).toHaveLength(pages);
+    expect(opened).toMatchObject(told.map(({ attributes: { cause, severity } }) => ({ cause, severity })));
+    for (const [index, { at }] of told.entries())
+      expect(Math.abs(at - Date.parse(opened[index].openedAt))).toBeLessThanOrEqual(3 * MINUTE);
+    expect(opened.some(({ criticalAt }) => criticalAt)).toBe(
+      published.some(({ attributes }) => attributes.severity === 'critical'),
+    );
+    expect(played.map(({ alert }) => !!alert?.blamed)).toEqual(records.map(({ verdict }) => verdict === 'bad'));
+    expect((await backtest(port, 'prod/web', ...since)).stdout).toMatch(says);
+  },
+);
 
 test.each([
   [{ latencyMs: 400 }, true],

@@ -1,6 +1,7 @@
 /** The gate from a rollout's start to long after its end. */
 
 import { millis } from '../../sim/duration';
+import { sampled } from '../sampled';
 import { waitOn } from './on-the-model';
 import { oneDeployment, serving } from './stories';
 
@@ -118,7 +119,7 @@ test.each([
   expect(`${ending.reason} ${ending.stderr}`).not.toMatch(/full|soak/i);
 });
 
-describe.each(['50m', '2h', '25h', '5d'])('a gate that starts %s late', (after) => {
+describe.each(sampled(1, ['2h', '50m', '25h', '5d']))('a gate that starts %s late', (after) => {
   const failing = (from: number, duration) =>
     serving(function* ({ traffic }) {
       yield { pause: `${from}m` };

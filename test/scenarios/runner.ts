@@ -10,9 +10,9 @@ export const LONGEST = [
   'twelve-deployments-leave-a-task',
   'protection-renewed-forever',
   'expires-while-blind',
-  'many-workers-exit-every-minute',
+  'interruptions-stop-being-replaced',
   'two-week-protected-cleanup',
-  'slow-but-steady-fleet',
+  'flood-of-old-errors',
   'task-outlives-three-deployments',
   'twenty-services-fail-at-once',
 ].map(scenarioNamed);

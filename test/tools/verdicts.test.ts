@@ -1,6 +1,7 @@
 import { playPlot } from '../../tools/bench/verdicts/play';
 import { type Plot, randomPlot } from '../../tools/bench/verdicts/plot';
 import { findingsOf } from '../../tools/bench/verdicts/truth';
+import { sampled } from '../sampled';
 
 const HALF_FAIL: Plot = {
   name: 'web',
@@ -16,13 +17,15 @@ const HALF_FAIL: Plot = {
 beforeEach(() => jest.spyOn(console, 'error').mockImplementation(() => {}));
 afterEach(() => jest.restoreAllMocks());
 
-test.each([
+const SEEDS = [
   [3, ['page', 'refusal']],
   [5, ['good', 'gate']],
   [11, ['good', 'gate']],
   [17, ['good', 'gate']],
   [44, ['good', 'gate', 'blame']],
-])('random timeline %d gets no wrong answer to %j', async (seed, checks) => {
+];
+
+test.each(sampled(1, SEEDS))('random timeline %d gets no wrong answer to %j', async (seed, checks) => {
   const plot = randomPlot(seed);
   expect(findingsOf(plot, await playPlot(plot))).toEqual(checks.map((check) => ({ check, wrong: undefined })));
 });

@@ -2,6 +2,7 @@ import { millis } from '../../../sim/duration';
 import { SCENARIOS } from '../../../sim/scenarios';
 import { afterTheFirst, DEFERRED, early, startPending } from '../../../sim/scenarios/openings';
 import { Telling } from '../../../sim/story';
+import { sampled } from '../../sampled';
 import { modelAlone, withWeb } from './model-alone';
 
 test.each([
@@ -129,7 +130,7 @@ const WITHOUT_WRITES = SCENARIOS.filter(
   ({ settings = {} }) => !Object.keys(settings).some((key) => /rollback$/.test(key)),
 );
 
-test.each(WITHOUT_WRITES.map((scenario) => [scenario.name, scenario]))('%s plays with no stack', (_name, scenario) => {
+test.each(sampled(10, WITHOUT_WRITES))('$name plays with no stack', (scenario) => {
   const { account, pass } = modelAlone();
   const telling = new Telling(scenario.story, account);
   for (let hour = 0; telling.origin === undefined && hour < 31 * 24; hour++) pass('1h');
