@@ -5,16 +5,11 @@ import { Construct } from 'constructs';
 import { DEFAULT_TIMING } from '../../lambda/core/settings/timing';
 import { DAY, MINUTE } from '../../lambda/core/time';
 import { EcsWatchdog } from '../../lib';
-import { consumer, flatten, permissionsOf, propertiesOf, templateWith } from './synthesize';
+import { consumer, flatten, handedOver, permissionsOf, propertiesOf, templateWith } from './synthesize';
 
 const KEY_ARN = 'arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab';
 
 const DEFAULTS = { timing: DEFAULT_TIMING, scope: {}, minSeverity: { sns: 'info', events: 'info' } };
-
-const handedOver = (template) =>
-  propertiesOf(template, 'AWS::Lambda::Function').map((each) =>
-    JSON.parse(each.Environment.Variables.WATCHDOG_SETTINGS),
-  );
 
 test('with no props the handlers get the defaults, and nobody is subscribed', () => {
   const template = templateWith({});

@@ -1,7 +1,7 @@
 import { settingsFromContext } from '../../lib/settings/from-context';
 import { settingsFromProps } from '../../lib/settings/from-props';
 import { runtimeSettings } from '../../lib/settings/to-runtime';
-import { eventRulesOf, permissionsOf, propertiesOf, templateWith } from './synthesize';
+import { eventRulesOf, handedOver, permissionsOf, templateWith } from './synthesize';
 
 const readsOf = (template, role) =>
   new Set(permissionsOf(template, role).flatMap((line) => /^(?:ecs|cloudwatch):(\w+)/.exec(line)?.[1] ?? []));
@@ -42,10 +42,7 @@ test.each([
     expect(readsOf(template, 'OpenRole')).toEqual(new Set());
     expect(readsOf(template, 'CheckRole')).toEqual(new Set(reads));
     expect(readsOf(template, 'SweepRole')).toEqual(new Set([...reads, ...listings]));
-    const told = propertiesOf(template, 'AWS::Lambda::Function').map(
-      ({ Environment }) => JSON.parse(Environment.Variables.WATCHDOG_SETTINGS).scope.off,
-    );
-    expect(told).toEqual([off, off, off, off]);
+    expect(handedOver(template).map(({ scope }) => scope.off)).toEqual([off, off, off, off]);
   },
 );
 

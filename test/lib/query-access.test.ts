@@ -3,13 +3,16 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { EcsWatchdog } from '../../lib';
-import { newApp, permissionsOf } from './synthesize';
+import { consumer, newApp, permissionsOf } from './synthesize';
+
+function allowedBy(grant: 'grantQuery' | 'grantMute') {
+  const { stack, watchdog } = consumer();
+  watchdog[grant](new Role(stack, 'Person', { assumedBy: new AccountRootPrincipal() })).assertSuccess();
+  return permissionsOf(Template.fromStack(stack), 'Person');
+}
 
 test('grantQuery allows the reads of the command line, and nothing else', () => {
-  const stack = new Stack(newApp(), 'Consumer');
-  const reader = new Role(stack, 'Reader', { assumedBy: new AccountRootPrincipal() });
-  new EcsWatchdog(stack, 'Watchdog').grantQuery(reader).assertSuccess();
-  expect(permissionsOf(Template.fromStack(stack), 'Reader')).toEqual([
+  expect(allowedBy('grantQuery')).toEqual([
     'cloudformation:DescribeStacks <AWS::StackId>',
     'cloudwatch:DescribeAlarms *',
     'dynamodb:GetItem <AuditTable>',
@@ -19,10 +22,7 @@ test('grantQuery allows the reads of the command line, and nothing else', () => 
 });
 
 test('grantMute allows no write to the table or to ECS', () => {
-  const stack = new Stack(newApp(), 'Consumer');
-  const onCall = new Role(stack, 'OnCall', { assumedBy: new AccountRootPrincipal() });
-  new EcsWatchdog(stack, 'Watchdog').grantMute(onCall).assertSuccess();
-  const actions = permissionsOf(Template.fromStack(stack), 'OnCall').map((line) => line.split(' ')[0]);
+  const actions = allowedBy('grantMute').map((line) => line.split(' ')[0]);
   expect([...new Set(actions)]).toEqual([
     'cloudformation:DescribeStacks',
     'dynamodb:GetItem',

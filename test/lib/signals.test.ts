@@ -1,5 +1,5 @@
 import { settingsFromContext } from '../../lib/settings/from-context';
-import { permissionsOf, propertiesOf, templateWith } from './synthesize';
+import { handedOver, permissionsOf, templateWith } from './synthesize';
 
 const grants = (props) => permissionsOf(templateWith(props), 'CheckRole');
 const logGroupsIn = (props) =>
@@ -15,8 +15,7 @@ test('every log group may be read, unless logGroups names some', () => {
 test('logs=false removes the one call that only that signal makes, and tells the handlers', () => {
   const off = grants({ logs: false });
   expect(grants({}).filter((line) => !off.includes(line))).toEqual([expect.stringContaining('logs:FilterLogEvents')]);
-  const [{ Environment }] = propertiesOf(templateWith({ logs: false }), 'AWS::Lambda::Function');
-  expect(JSON.parse(Environment.Variables.WATCHDOG_SETTINGS).signalsOff).toEqual(['logs']);
+  expect(handedOver(templateWith({ logs: false }))[0].signalsOff).toEqual(['logs']);
 });
 
 test('traffic=false keeps its grants, since a tag can switch it on', () => {
@@ -43,8 +42,7 @@ test('queues=false removes the two reads that only that signal makes', () => {
     expect.stringContaining('application-autoscaling:DescribeScalingPolicies'),
     expect.stringContaining('sqs:GetQueueAttributes'),
   ]);
-  const [{ Environment }] = propertiesOf(templateWith({ queues: false }), 'AWS::Lambda::Function');
-  expect(JSON.parse(Environment.Variables.WATCHDOG_SETTINGS).signalsOff).toEqual(['queue']);
+  expect(handedOver(templateWith({ queues: false }))[0].signalsOff).toEqual(['queue']);
 });
 
 test('load needs no grant of its own', () => {

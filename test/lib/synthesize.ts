@@ -63,3 +63,9 @@ export function eventRulesOf(template: Template) {
       .map(([id, { Properties }]) => [flatten({ Ref: id }).slice(1, -1), Properties]),
   );
 }
+
+/** The settings that each function is given. */
+export const handedOver = (template) =>
+  propertiesOf(template, 'AWS::Lambda::Function').map((each) =>
+    JSON.parse(each.Environment.Variables.WATCHDOG_SETTINGS),
+  );

@@ -3,7 +3,7 @@ import { PLANTED_SECRET } from '../../sim/ecs/task';
 import { scenarioNamed } from '../../sim/scenarios';
 import { discrepancies } from '../../sim/scenarios/discrepancies';
 import { play } from '../../sim/world';
-import { oneDeployment } from '../cli/stories';
+import { oneDeployment, serving } from '../cli/stories';
 import { putItem } from './helpers';
 
 test("a task event's overrides reach no log, item, queue or alert, even if the event is malformed", async () => {
@@ -77,4 +77,13 @@ test('an alarm reaches a service whose first look is ten minutes away', async ()
   const alert = published.find(({ attributes }) => attributes.kind === 'alarm-in-gap');
   expect(alert.attributes.subject).toBe('waiting');
   expect(alert.at - origin).toBeLessThan(millis('85s'));
+});
+
+test.each([
+  ['healthy', {}, false],
+  ['failing', { errors: 0.3 }, true],
+])('whether the next read of %s traffic goes first', async (_name, change, isUrgent) => {
+  const { table, origin } = await play({ story: serving(({ traffic }) => traffic.change(change)), lasts: '6m' });
+  const urgentAt = /urgentAt\\?":(\d+)/.exec(JSON.stringify(table.find(({ sk }) => sk === 'state')))?.[1];
+  expect(Number(urgentAt) < origin + millis('10m')).toBe(isUrgent);
 });

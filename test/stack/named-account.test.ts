@@ -3,6 +3,7 @@
 import { synthesize } from '../../sim/engine';
 import { type Running, runOrganization } from '../../sim/organization/running';
 import { SAMPLE_PAST, SAMPLE_TENANTS } from '../../sim/organization/sample';
+import { followWallClock } from '../../sim/serve';
 import { startInProcess } from '../cli/stage';
 
 const [PLATFORM, SHOP, PAYMENTS] = SAMPLE_TENANTS.map(({ id }) => id);
@@ -34,17 +35,7 @@ async function run(account: string, line: string, variables = {}) {
 }
 
 /** The stack confirms a mute only while its clock moves. */
-async function whileRunning<T>(command: Promise<T>): Promise<T> {
-  let isDone = false;
-  const ended = command.finally(() => {
-    isDone = true;
-  });
-  while (!isDone) {
-    await running.runUntil(Math.max(running.now(), Date.now()));
-    await new Promise((resolve) => setTimeout(resolve, 20));
-  }
-  return ended;
-}
+const whileRunning = <T>(command: Promise<T>) => command.finally(followWallClock(running, undefined));
 
 beforeAll(async () => {
   const assembly = await synthesize();

@@ -4,7 +4,7 @@ import type { Port } from '../../../lambda/aws/port';
 import type { Runtime } from '../../../lambda/loop/runtime';
 import { type RollbackRuntime, rollBack } from '../../../lambda/rollback/automatic';
 import type { Clock } from '../../../sim/engine/clock';
-import { modelWriter } from '../../direct/memory-rollbacks';
+import { modelWriter } from '../../direct/memory-stores';
 import type { CallFault } from './plan';
 import { SUBJECT } from './stories';
 
