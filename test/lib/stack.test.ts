@@ -183,6 +183,7 @@ describe('permissions', () => {
         'dynamodb:GetItem <AuditTable>',
         'dynamodb:PutItem <AuditTable>',
         'dynamodb:Query <AuditTable>',
+        'dynamodb:Query <AuditTable>/index/live',
         'dynamodb:UpdateItem <AuditTable>',
         `ecs:DescribeServiceDeployments ${ecs('service-deployment')}`,
         `ecs:DescribeServiceDeployments ${ecs('service')}`,
