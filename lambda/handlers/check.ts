@@ -23,7 +23,7 @@ const runtime: Omit<CheckRuntime, 'startLoop' | 'wake' | 'channelsFor'> = {
   ...common,
   settings: { ...common.settings, receivers },
   rollbacks: new RollbackStore(table),
-  awaitingFirstLook: (before) => loopsAwaitingFirstLook(table, before),
+  awaitingFirstLook: () => loopsAwaitingFirstLook(table),
   async requestRollback(subject) {
     await sqs.send(new SendMessageCommand({ QueueUrl: required(ENV.rollbackQueue), MessageBody: subjectKey(subject) }));
   },

@@ -8,13 +8,13 @@ import { chunk, Reader } from '../aws/reader';
 import { describeServices, nameOfService, toService } from '../aws/services';
 import { groupBy } from '../core/group-by';
 import type { Subject } from '../core/subject';
-import { SECOND } from '../core/time';
+import { iso, SECOND } from '../core/time';
 import { forEachOfMany, noteAndWake } from './note';
 import type { CheckRuntime } from './runtime';
 
 /** One check's turn. It ends before the loop's closest cadence, and before another check may begin. */
 export const SURVEYS_FOR = 25 * SECOND;
-/** The index of waiting loops can lag by this much. */
+/** The index of waiting loops can lag by this much, so the next turn goes over the newest again. */
 const INDEX_LAG = 10 * SECOND;
 const SERVICES_A_STEP = 200;
 /** A sweep and a full line make 13 calls a second, and ECS refills 20. */
@@ -26,7 +26,8 @@ export async function surveyAlarms(runtime: CheckRuntime, deadline: number): Pro
   const surveyedUpTo = await alarms.beginSurvey();
   if (surveyedUpTo === undefined) return;
   const stopsAt = port.now() + SURVEYS_FOR;
-  const waiting = (await runtime.awaitingFirstLook(port.now() - INDEX_LAG)).filter(
+  const settledUpTo = iso(port.now() - INDEX_LAG);
+  const waiting = (await runtime.awaitingFirstLook()).filter(
     ({ subject, position }) => subject.type === 'service' && position > surveyedUpTo,
   );
   const reader = new Reader(port, { deadline, callsASecond: CALLS_A_SECOND });
@@ -38,7 +39,8 @@ export async function surveyAlarms(runtime: CheckRuntime, deadline: number): Pro
         cluster,
         own.map(({ subject }) => subject.name),
       );
-    await alarms.noteSurveyed(step.at(-1)?.position ?? surveyedUpTo);
+    const { position = surveyedUpTo } = step.at(-1) ?? {};
+    await alarms.noteSurveyed(position < settledUpTo ? position : settledUpTo);
     if (port.now() >= stopsAt) return;
   }
 }

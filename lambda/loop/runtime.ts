@@ -32,8 +32,8 @@ export interface Runtime {
   startLoop(subject: Subject): Promise<void>;
   /** As `startLoop`, for the inbox. Of the calls that give the same `version` of the state, one starts an execution. */
   wake(subject: Subject, version: number): Promise<void>;
-  /** The loops that have waited for their first look since before this time, the longest first. */
-  awaitingFirstLook(before: number): Promise<WaitingLoop[]>;
+  /** The loops that wait for their first look, the longest first. */
+  awaitingFirstLook(): Promise<WaitingLoop[]>;
   keepDeadLetter(input: unknown, reason: string): Promise<void>;
   /** Writes an entry at once, past the outbox. A repeat with the same `id` adds nothing. */
   addToTimeline(subject: Subject, entry: TimelineEntry, id: string): Promise<void>;

@@ -27,10 +27,10 @@ export interface WaitingLoop {
   readonly position: string;
 }
 
-export async function loopsAwaitingFirstLook(table: Table, before: number): Promise<WaitingLoop[]> {
-  const items = await keysOfLive(table, 'loop', 'firstLookDueSince BETWEEN :zero AND :before', {
+export async function loopsAwaitingFirstLook(table: Table): Promise<WaitingLoop[]> {
+  const items = await keysOfLive(table, 'loop', 'firstLookDueSince BETWEEN :zero AND :furthest', {
     ':zero': 0,
-    ':before': before,
+    ':furthest': Date.now() + FURTHEST_AHEAD,
   });
   return items
     .flatMap(({ pk, firstLookDueSince }) => {

@@ -44,7 +44,7 @@ beforeAll(async () => {
     const items = await scan();
 
     await put(encodeLoop({ ...decodeLoop(stateOf(items, 'gzip')), firstLookDueSince: 5 }));
-    seen.awaiting = [await loopsAwaitingFirstLook(table, 4), await loopsAwaitingFirstLook(table, 5)];
+    seen.awaiting = await loopsAwaitingFirstLook(table);
 
     engine.stopExecution(stateOf(items, 'bare').owner);
     for (const name of NAMES) await damage(DAMAGES[name](stateOf(items, name)));
@@ -86,7 +86,7 @@ test('each damaged item is kept whole, counted, and on the timeline', () => {
   const counted = seen.engine.logs.filter(({ text }) => text.includes('"DamagedItems":1'));
   expect(counted).toHaveLength(seen.damaged.length);
   const repairers = new Set(counted.map((line) => /Ingest|Open|Check|Sweep/.exec(line.function)[0]));
-  expect([...repairers].sort()).toEqual(['Check', 'Ingest', 'Sweep']);
+  expect([...repairers].sort()).toEqual(['Check', 'Ingest', 'Open', 'Sweep']);
 });
 
 test('no execution fails, nothing stays live, and the sweep replaces its own item', () => {
@@ -101,5 +101,10 @@ test('status shows the damage, and then the repair', () => {
 });
 
 test('the index finds a loop by when it began to wait for its first look', () => {
-  expect(seen.awaiting).toEqual([[{ type: 'service', cluster: 'prod', name: 'gzip' }], []]);
+  expect(seen.awaiting).toEqual([
+    {
+      subject: { type: 'service', cluster: 'prod', name: 'gzip' },
+      position: '1970-01-01T00:00:00.005Z service#prod/gzip',
+    },
+  ]);
 });

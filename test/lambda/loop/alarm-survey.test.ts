@@ -3,7 +3,7 @@ import { surveyAlarms } from '../../../lambda/loop/alarm-survey';
 test('turns of the survey follow the alarm of each waiting service once, at under 7 calls a second', async () => {
   const waiting = Array.from({ length: 4000 }, (_, index) => ({
     subject: { type: 'service', cluster: `prod-${index % 4}`, name: `svc-${index}` },
-    position: String(index).padStart(4, '0'),
+    position: new Date(index - 60_000).toISOString(),
   }));
   let [now, reached, calls] = [0, '', 0];
   const followed = [];
