@@ -39,8 +39,8 @@ export async function surveyAlarms(runtime: CheckRuntime, deadline: number): Pro
         cluster,
         own.map(({ subject }) => subject.name),
       );
-    const { position = surveyedUpTo } = step.at(-1) ?? {};
-    await alarms.noteSurveyed(position < settledUpTo ? position : settledUpTo);
+    const settled = step.findLast(({ position }) => position < settledUpTo);
+    if (settled) await alarms.noteSurveyed(settled.position);
     if (port.now() >= stopsAt) return;
   }
 }
