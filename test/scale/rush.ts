@@ -1,6 +1,6 @@
 /**
  * The rush. After `npm run build`, `node --import tsx test/scale/rush.ts COUNT [MINUTES] [CONCURRENCY] [GROUP]` plays it outside
- * Jest. `700 13 1000 7` has the troubles of 10,000 deployments without the healthy ones, and is much quicker.
+ * Jest. `10000 13` needs 4 GB and a quarter of an hour, and ends before most of the healthy deployments have had their turn.
  */
 
 import { millis } from '../../sim/duration';
@@ -104,8 +104,10 @@ export async function playRush(count: number, minutes = 16, lambdaConcurrency = 
 
   const alerts = opened.map(({ alert }) => alert);
   const late = lateness.filter(({ by }) => by > millis('1m'));
+  // The line makes under 300 looks a minute, so a short run of a large rush ends before every service has had one.
+  const hadTime = count <= 200 * minutes;
   const misses = [
-    watches.length !== count && `${watches.length} of ${count} deployments have a record`,
+    hadTime && watches.length !== count && `${watches.length} of ${count} deployments have a record`,
     ...[...dueAt.keys()].map((alert) => !alerts.includes(alert) && `not opened: ${alert}`),
     ...alerts.map((alert, index) => (!dueAt.has(alert) || alerts.indexOf(alert) < index) && `not due: ${alert}`),
     late.length > 0 && `${late.length} alerts took over a minute`,
