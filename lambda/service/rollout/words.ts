@@ -9,7 +9,7 @@ import type { LoggingRevision } from '../log-commands';
 import type { Look } from '../look';
 import { originOf, originText } from '../origin';
 import type { ServiceContext } from '../state';
-import { loggingOf, nameOf } from '../words';
+import { nameOf } from '../words';
 import type { RolloutReading } from './progress';
 
 export function rolloutFacts(context: ServiceContext, reading?: RolloutReading): Fact[] {
@@ -34,9 +34,8 @@ export function rolloutFacts(context: ServiceContext, reading?: RolloutReading):
   ];
 }
 
-/** Where the revision that does the work logs: during a rollout, the one that is being deployed. */
-export function loggingNow({ current, rollout, observation }: Look): LoggingRevision {
-  if (current && !rollout) return loggingOf(current.watch);
+/** Where the revision that is being deployed logs. */
+export function rolloutLogging({ observation }: ServiceContext): LoggingRevision {
   return {
     taskDefinition: known(observation.subject)?.primary?.taskDefinition,
     logs: known(observation.containers)?.logs,

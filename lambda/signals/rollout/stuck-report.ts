@@ -3,13 +3,12 @@
 import { openAlert, type Report } from '../../alerts/alert';
 import type { Explanation } from '../../alerts/causes';
 import { Cause } from '../../alerts/causes';
-import { known } from '../../core/read';
 import { count, lasting, moment } from '../../core/words';
 import { explainShortfall, whyNotReady } from '../../service/counts/explanations';
 import { readFailureLogs } from '../../service/log-commands';
 import type { Look } from '../../service/look';
 import { heldBy, isCleaningUp, type RolloutReading, working } from '../../service/rollout/progress';
-import { rolloutFacts, stopDeployment } from '../../service/rollout/words';
+import { rolloutFacts, rolloutLogging, stopDeployment } from '../../service/rollout/words';
 import type { Episode, Progress, ServiceContext } from '../../service/state';
 import { describeServiceOf, describeTasks, nameOf, releaseTasks, remedy } from '../../service/words';
 import { DEPLOYMENT_STUCK } from './alerts';
@@ -51,7 +50,7 @@ function whatEcsWillDo({ deployment, record }: RolloutReading): string[] {
 }
 
 export function stuckReport(progress: Progress, reading: RolloutReading, context: Look): Report {
-  const { state, clock, observation } = context;
+  const { state, clock } = context;
   const { deployment, record, counts, protectedIds } = reading;
   const explanation = explainStuck(progress, reading);
   const { lastFailure, progressAt, waiting } = progress;
@@ -79,11 +78,7 @@ export function stuckReport(progress: Progress, reading: RolloutReading, context
     ...explanation,
     steps: [
       remedy(explanation.cause, look),
-      ...readFailureLogs(
-        { taskDefinition: deployment.revision.taskDefinition, logs: known(observation.containers)?.logs },
-        explanation.cause,
-        lastFailure,
-      ),
+      ...readFailureLogs(rolloutLogging(context), explanation.cause, lastFailure),
       ...releaseTasks(
         state.subject,
         blockers.map((id) => ({ id, protected: true })),

@@ -10,7 +10,7 @@ import { firstGap, runningSpans } from '../../service/counts/task-times';
 import { readFailureLogs } from '../../service/log-commands';
 import type { Current, Look } from '../../service/look';
 import { nextProgress, working } from '../../service/rollout/progress';
-import { howItGoes, rolloutFacts } from '../../service/rollout/words';
+import { howItGoes, rolloutFacts, rolloutLogging } from '../../service/rollout/words';
 import { windowAt, windowsOf } from '../../service/windows';
 import { countFacts, describeService, describeServiceOf, howItEnded, remedy } from '../../service/words';
 import { explainStuck } from '../rollout/stuck-report';
@@ -44,7 +44,6 @@ export function rolloutStall(look: Look): Finding {
     report(): Report {
       const progress = reading && nextProgress(undefined, reading, clock.now);
       const explanation = progress ? explainStuck(progress, reading) : UNEXPLAINED;
-      const logging = { taskDefinition: service?.primary?.taskDefinition, logs: known(observation.containers)?.logs };
       const outage = downSince ? [`No task of any revision has been ready for ${lasting(clock.now - downSince)}.`] : [];
       return {
         headline: downSince ? 'is down during its deployment' : 'is short of tasks after an outage in its deployment',
@@ -53,7 +52,7 @@ export function rolloutStall(look: Look): Finding {
         ...explanation,
         steps: [
           remedy(explanation.cause, describeServiceOf(state.subject, 'deployments')),
-          ...readFailureLogs(logging, explanation.cause, progress?.lastFailure),
+          ...readFailureLogs(rolloutLogging(look), explanation.cause, progress?.lastFailure),
         ],
       };
     },

@@ -5,8 +5,8 @@ import { type AlertDefinition, causeNamed } from '../../alerts/alert';
 import { lasting, moment } from '../../core/words';
 import { readLogs } from '../../service/log-commands';
 import type { Look } from '../../service/look';
-import { loggingNow } from '../../service/rollout/words';
-import { describeServiceOf } from '../../service/words';
+import { rolloutLogging } from '../../service/rollout/words';
+import { describeServiceOf, loggingOf } from '../../service/words';
 import { TASKS_FAILING } from '../failures/alerts';
 import type { Found } from '../metric/metric';
 import { type MetricQuery, metricStatistics } from '../metric/query';
@@ -53,8 +53,10 @@ export function trafficReport(
   const {
     state,
     current,
+    rollout,
     clock: { now },
   } = look;
+  const logging = current && !rollout ? loggingOf(current.watch) : rolloutLogging(look);
   const isUnanswered = regression?.details?.includes('unanswered');
   const cause = regression?.cause ?? 'errors';
 
@@ -84,7 +86,7 @@ export function trafficReport(
     quotes: [],
     steps: [
       { text: causeNamed(TRAFFIC_REGRESSION, cause).remedy, commands: [command ?? describe] },
-      ...(cause === 'no-traffic' ? [] : readLogs(loggingNow(look), { at: regression?.from ?? now })),
+      ...(cause === 'no-traffic' ? [] : readLogs(logging, { at: regression?.from ?? now })),
     ],
   };
 }
