@@ -3,12 +3,13 @@ import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import { type IQueue, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import type { Construct } from 'constructs';
-import { ENV, INGEST_TIMEOUT_SECONDS } from '../lambda/core/names';
+import { ENV } from '../lambda/core/names';
 import type { Fault } from './alarms';
 import { Handler } from './handler';
 import { PERIOD } from './metrics';
 import { allow, allowKeepingState } from './permissions';
 
+const INGEST_TIMEOUT_SECONDS = 60;
 /** In seconds. */
 const LATE_AFTER = 300;
 

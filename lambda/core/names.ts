@@ -110,9 +110,6 @@ export const OWN_ALARMS = {
   queueAge: 'chat-late',
 } as const;
 
-/** The longest that one Ingest may run. */
-export const INGEST_TIMEOUT_SECONDS = 60;
-
 /** The longest that one Check may run. */
 export const CHECK_TIMEOUT_SECONDS = 90;
 

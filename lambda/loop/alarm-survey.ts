@@ -1,5 +1,5 @@
 /**
- * A service follows its alarms from its first look. When thousands of deployments end together, that look can be half an hour
+ * A service follows its alarms from its first look. When thousands of deployments end together, that look can be an hour
  * away, and until then an alarm's event would reach no service. So while looks wait in line, checks take turns to read the
  * alarm names of the waiting services, ten to a call.
  */
